@@ -1,0 +1,67 @@
+"""Run notebooks in a real kernel and save their outputs.
+
+    python scripts/notebooks.py [NOTEBOOK ...]
+
+A saved slider is its still picture, so the notebook reads well with no kernel behind it.
+"""
+
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+ROOT = Path(__file__).resolve().parents[1]
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+# Runs first. ipywidgets logs an exception in a callback and carries on; this makes it count.
+STRICT = """
+import warnings
+warnings.simplefilter("error", RuntimeWarning)
+_shown_errors = []
+def _record(*args, _show=get_ipython().showtraceback, **kwargs):
+    import sys
+    _shown_errors.append(repr(sys.exc_info()[1]))
+    _show(*args, **kwargs)
+get_ipython().showtraceback = _record
+"""
+VERDICT = "assert not _shown_errors, _shown_errors"
+
+
+def all_notebooks() -> list[Path]:
+    """Every notebook under nbs/."""
+    paths = sorted((ROOT / "nbs").rglob("*.ipynb"))
+    return [path for path in paths if ".ipynb_checkpoints" not in path.parts]
+
+
+def run(path: Path) -> NotebookNode:
+    """Execute a notebook. Any exception raises, a RuntimeWarning or one in a callback included."""
+    notebook: NotebookNode = nbformat.read(path, as_version=4)
+    first, last = nbformat.v4.new_code_cell(STRICT), nbformat.v4.new_code_cell(VERDICT)
+    notebook.cells = [first, *notebook.cells, last]
+    resources = {"metadata": {"path": str(path.parent)}}
+    NotebookClient(notebook, timeout=600, kernel_name="python3", resources=resources).execute()
+    notebook.cells = notebook.cells[1:-1]
+    return notebook
+
+
+def tidy(notebook: NotebookNode) -> NotebookNode:
+    """Drop what differs from run to run, and the live half of each slider."""
+    notebook.metadata = {"kernelspec": KERNEL}
+    for cell in notebook.cells:
+        cell.metadata.pop("execution", None)
+        if cell.cell_type == "code":
+            cell.execution_count = None
+            for output in cell.outputs:
+                output.get("data", {}).pop(WIDGET_VIEW, None)
+                if "execution_count" in output:
+                    output.execution_count = None
+    return notebook
+
+
+if __name__ == "__main__":
+    for path in [Path(name).resolve() for name in sys.argv[1:]] or all_notebooks():
+        print(path.relative_to(ROOT), flush=True)
+        nbformat.write(tidy(run(path)), path)
