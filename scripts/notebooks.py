@@ -5,12 +5,15 @@
 A saved slider is its still picture, so the notebook reads well with no kernel behind it.
 """
 
+import os
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 ROOT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -42,7 +45,10 @@ def run(path: Path) -> NotebookNode:
     first, last = nbformat.v4.new_code_cell(STRICT), nbformat.v4.new_code_cell(VERDICT)
     notebook.cells = [first, *notebook.cells, last]
     resources = {"metadata": {"path": str(path.parent)}}
-    NotebookClient(notebook, timeout=600, kernel_name="python3", resources=resources).execute()
+    with TemporaryDirectory() as folder:  # sockets in a private folder: no ports to collide on
+        sockets = {"transport": "ipc", "ip": f"{folder}/kernel"} if os.name == "posix" else {}
+        config = Config({"KernelManager": sockets})
+        NotebookClient(notebook, timeout=600, resources=resources, config=config).execute()
     notebook.cells = notebook.cells[1:-1]
     return notebook
 
