@@ -4,15 +4,17 @@
 
 # %% auto #0
 __all__ = ['BLUE', 'ORANGE', 'GREEN', 'RED', 'PURPLE', 'SKY', 'GREY', 'BLACK', 'PALETTE', 'labelled', 'plain', 'legend',
-           'mark_points', 'moving', 'ellipse', 'boundary']
+           'mark_points', 'moving', 'ellipse', 'boundary', 'moving_regions', 'moving_contour']
 
-# %% ../../nbs/drawing/02_figures.ipynb #b6c5d877
-from collections.abc import Mapping
+# %% ../../nbs/drawing/02_figures.ipynb #12e33775
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from contourpy import contour_generator
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
 from ..base.checks import Array
@@ -77,3 +79,28 @@ def boundary(b: Array, c: float, ax: Axes) -> Array:
         return np.empty((2, 0))
     foot, along = normal * level / length**2, np.array([-normal[1], normal[0]]) / length
     return np.array([centre + width * (foot - along), centre + width * (foot + along)]).T
+
+# %% ../../nbs/drawing/02_figures.ipynb #25ff5a76
+def moving_regions(ax: Axes, extent: Any, colours: Sequence[str]) -> Callable[[Any], None]:
+    """A function that paints a grid of region numbers in pale `colours`."""
+    pale = (255 - 110 * (1 - to_rgba_array(colours))).astype(np.uint8)
+    image = ax.imshow(
+        pale[None], extent=extent, origin="lower", aspect="auto", interpolation="nearest"
+    )
+    image.set_animated(True)
+    return lambda numbers: image.set_data(pale[numbers])
+
+
+def moving_contour(ax: Axes, **options: Any) -> Callable[[Callable[[Array], Array]], None]:
+    """A function that draws where a function of rows (n, 2) is zero."""
+    x, y = np.meshgrid(np.linspace(*ax.get_xlim(), 140), np.linspace(*ax.get_ylim(), 140))
+    line = moving(ax, **options)
+
+    def show(function: Callable[[Array], Array]) -> None:
+        heights = function(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+        (points,) = cast(
+            Any, contour_generator(x, y, heights, line_type="ChunkCombinedNan").lines(0)
+        )[0]
+        line.set_data(*(np.empty((2, 0)) if points is None else points.T))
+
+    return show

@@ -77,10 +77,14 @@ class Canvas:
             if named:  # under the axes, where nothing can slide behind it
                 look: Any = {"loc": "outside lower center", "fontsize": 9, "columnspacing": 1.2}
                 self.figure.legend(named.values(), named, ncols=6, frameon=False, **look)
-            self._agg.draw()  # leaves out the animated artists
+            artists = [child for ax in self.figure.axes for child in ax.get_children()]
+            self._moving = sorted((a for a in artists if a.get_animated()), key=lambda a: a.zorder)
+            for artist in self._moving:
+                artist.set_visible(False)
+            self._agg.draw()
+            for artist in self._moving:
+                artist.set_visible(True)
         self._background = self._agg.copy_from_bbox(self.figure.bbox)
-        artists = [child for ax in self.figure.axes for child in ax.get_children()]
-        self._moving = sorted((a for a in artists if a.get_animated()), key=lambda a: a.zorder)
 
     def paint(self) -> Image.Image:
         """The background with the moving artists on top."""
