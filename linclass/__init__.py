@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['AccuracyError', 'Comparison', 'Frontier', 'LinearRule', 'Moments', 'NormalPair', 'QuadraticRule', 'NearestResult',
-           'nearest_population', 'datasets', 'explore']
+           'nearest_population', 'AndersonBahadurClassifier', 'Report', 'report', 'datasets', 'explore']
 
 # %% ../nbs/package.ipynb #9748b6af
 from importlib import import_module
@@ -21,6 +21,8 @@ from .two_normals.tails import AccuracyError
 
 if TYPE_CHECKING:
     from linclass import datasets, explore
+    from linclass.learning.classifier import AndersonBahadurClassifier
+    from linclass.learning.report import Report, report
 
 _all_ = [
     "AccuracyError",
@@ -32,10 +34,19 @@ _all_ = [
     "QuadraticRule",
     "NearestResult",
     "nearest_population",
+    "AndersonBahadurClassifier",
+    "Report",
+    "report",
     "datasets",
     "explore",
 ]
-_ON_FIRST_USE = {"datasets": None, "explore": None}
+_ON_FIRST_USE = {
+    "AndersonBahadurClassifier": "learning.classifier",
+    "Report": "learning.report",
+    "report": "learning.report",
+    "datasets": None,
+    "explore": None,
+}
 
 
 def __getattr__(name: str) -> Any:

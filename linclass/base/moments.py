@@ -131,13 +131,30 @@ def labelled_moments(table: Any, name: str) -> tuple[NDArray[Any], list[Moments]
     return labels, [_moments(g.n, g.mean, g.scatter, columns) for g in groups]
 
 # %% ../../nbs/base/04_moments.ipynb #a57684c9
-def _pieces(rows: Rows, codes: Codes, k: int) -> Iterator[tuple[int, Codes]]:
-    """Row numbers, a group and a block at a time, as pairs (group, numbers)."""
-    order = np.argsort(codes.astype(np.min_scalar_type(k)), kind="stable")
-    step = max(256, 2**15 // rows.values.shape[1])
-    for group, members in enumerate(np.split(order, np.bincount(codes, minlength=k).cumsum()[:-1])):
-        for start in range(0, len(members), step):
-            yield group, members[start : start + step]
+def _pieces(
+    rows: Rows, codes: Codes, weights: Array | None, anchors: Array
+) -> Iterator[tuple[int, Array, Array]]:
+    """Rows of one group at a time, less its anchor, with their weights. Fills in `anchors`."""
+    (n, p), k = rows.values.shape, len(anchors)
+    step, anchored = max(256, 2**16 // p) * min(k, 16), np.zeros(k, bool)
+    counts, shifted = np.ones(min(n, step)), np.empty((min(n, step), p))
+    for start in range(0, n, step):
+        chunk, own = rows.values[start : start + step], codes[start : start + step]
+        if weights is not None:
+            counts = weights[start : start + step]
+            own = np.where(counts > 0, own, k)  # rows with no weight sort to the end
+        order = own.astype(np.min_scalar_type(k)).argsort(kind="stable")
+        sizes = np.bincount(own, minlength=k)[:k]
+        ends = sizes.cumsum()
+        if (new := (sizes > 0) & ~anchored).any():
+            anchors[new], anchored[new] = chunk[order[(ends - sizes)[new]]], True
+        block = anchors.take(own, axis=0, out=shifted[: len(own)], mode="clip")
+        np.subtract(chunk, block, out=block)
+        if ends[-1] < len(own) and not np.isfinite(block[order[ends[-1] :]]).all():
+            rows.checked()
+        for group in np.flatnonzero(sizes).tolist():
+            numbers = order[ends[group] - sizes[group] : ends[group]]
+            yield group, block.take(numbers, axis=0), counts[numbers]
 
 
 def sums_by_group(
@@ -148,23 +165,15 @@ def sums_by_group(
     require_dimension(p, rows.name)
     sizes, anchors, totals = np.zeros(k), np.zeros((k, p)), np.zeros((k, p))
     scatters = np.zeros((1 if pooled else k, p, p))
-    if weights is not None and not weights.all():
-        rows.checked()
     with np.errstate(all="ignore"):  # NaN and overflow are diagnosed below
-        for group, numbers in _pieces(rows, codes, k):
-            if weights is not None and not len(numbers := numbers[weights[numbers] > 0]):
-                continue
-            block = rows.values[numbers].astype(np.float64, copy=False)
-            w = np.ones(len(block)) if weights is None else weights[numbers]
-            if not sizes[group]:
-                anchors[group] = block[0] + w @ (block - block[0]) / w.sum()
-            block -= anchors[group]
+        for group, block, w in _pieces(rows, codes, weights, anchors):
             sizes[group] += w.sum()
             totals[group] += w @ block
-            if weights is not None:
+            if weights is not None and (w != 1).any():
                 block *= np.sqrt(w)[:, None]
-            blas.dsyrk(1.0, block.T, 1.0, scatters[0 if pooled else group].T, overwrite_c=True)
-        scatters += np.tril(scatters, -1).transpose(0, 2, 1)
+            target = scatters[0 if pooled else group].T  # one triangle is added to, in place
+            blas.dsyrk(1.0, block.T, 1.0, target, lower=True, overwrite_c=True)
+        scatters += np.triu(scatters, 1).transpose(0, 2, 1)
         drifts = totals / np.where(sizes > 0, sizes, 1)[:, None]
         scaled = drifts * np.sqrt(sizes)[:, None]
         scatters -= scaled.T @ scaled if pooled else scaled[:, :, None] * scaled[:, None, :]

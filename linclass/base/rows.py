@@ -85,15 +85,11 @@ class Rows(NamedTuple):
     columns: Columns
     name: str
 
-    def spans(self, at_least: int = 1) -> Iterator[slice]:
-        """Consecutive runs of rows, about a megabyte each."""
+    def blocks(self, width: int = 1) -> Iterator[tuple[slice, Array]]:
+        """Runs of rows in float64, checked to be finite: a megabyte, even at `width` columns."""
         n, p = self.values.shape
-        step = max(at_least, 2**17 // p)
-        return (slice(start, start + step) for start in range(0, n, step))
-
-    def blocks(self) -> Iterator[tuple[slice, Array]]:
-        """Each run of rows with its values in float64, checked to be finite."""
-        for span in self.spans():
+        step = max(1, 2**17 // max(p, width))
+        for span in (slice(start, start + step) for start in range(0, n, step)):
             block = self.values[span].astype(np.float64, copy=False)
             good = np.isfinite(block)
             if not good.all():

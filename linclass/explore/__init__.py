@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['rule', 'tangent', 'frontier', 'exceptional', 'criteria', 'bayes', 'quadratic', 'robustness', 'regions', 'right_pick',
-           'lemma']
+           'lemma', 'estimates', 'data']
 
 # %% ../../nbs/explore/09_all.ipynb #e10f31ca
 from .choosing import bayes, criteria
 from .conics import quadratic, robustness
 from .linear import exceptional, frontier, rule, tangent
 from .nearest import lemma, regions, right_pick
+from .samples import data, estimates
 
 _all_ = [
     "rule",
@@ -24,4 +25,6 @@ _all_ = [
     "regions",
     "right_pick",
     "lemma",
+    "estimates",
+    "data",
 ]

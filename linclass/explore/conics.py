@@ -18,12 +18,13 @@ from linclass.drawing.figures import (
     labelled,
     moving,
     moving_contour,
+    moving_strips,
 )
 from ..drawing.panel import Panel, Preset, Readout, Slider, Update
 from .stage import data_plane, error_plane, line_for, presets_for
 from ..two_normals.pair import NormalPair
 from ..two_normals.results import quadratic_curve
-from ..two_normals.simulation import simulated_risks
+from ..two_normals.simulation import simulated_risks, with_idle
 from ..two_normals.tails import AccuracyError
 
 # %% ../../nbs/explore/05_conics.ipynb #5783083c
@@ -83,16 +84,12 @@ def _robustness_scene(figure: Figure, pair: NormalPair) -> Update:
         ls="--",
         label="normal, with known parameters",
     )
-    clouds = [moving(ax, "o", color=colour, alpha=0.5) for colour in (BLUE, ORANGE)]
-    averages = moving(ax, "|", color=BLACK, ms=16, mew=2.5, label="average")
-    jitter = np.linspace(-0.25, 0.25, 24)
+    show = moving_strips(ax, [BLUE, ORANGE])
 
     def update(n: int, idle: int, tails: float) -> Readout:
-        risks = simulated_risks(pair, n, tails=tails, idle=idle, fits=len(jitter), fresh=1000)
-        for row, cloud in enumerate(clouds):
-            cloud.set_data(risks[:, row], row + jitter)
+        risks = simulated_risks(with_idle(pair, idle), n, tails=tails, fits=24, fresh=1000)
+        show(risks)
         line, curve = risks.mean(axis=0)
-        averages.set_data([line, curve], [0, 1])
         return {
             "best line": f"{line:.3f}",
             "quadratic": f"{curve:.3f}",

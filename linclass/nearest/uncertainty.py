@@ -48,7 +48,7 @@ def _chance_below(t2: Array, shift: Array, p: int, df: float) -> Array:
     else:
         exact = special.ncfdtr(p, rest, modest, t2 * rest / (df * p))
         rough = special.fdtr(shape, rest, t2 * rest / (df * (p + shift)))
-    return np.where(huge | np.isnan(exact), rough, exact)  # scipy gives NaN in the extreme tails
+    return np.asarray(np.where(huge | np.isnan(exact), rough, exact))  # NaN: an extreme tail
 
 
 def distance_intervals(layout: Layout, confidence: float) -> Array:

@@ -41,10 +41,14 @@ def _floors(y1: Array, y2: Array, odds: float) -> Array:
     return floors
 
 
+def _first_grid(form: Canonical) -> Array:
+    far = frontier_at(form.swapped(), np.array([-9.0])).y1[0]
+    return np.sinh(np.linspace(np.arcsinh(-9.0), np.arcsinh(far), 65))
+
+
 def _survey(form: Canonical, odds: float) -> Points:
     """Points of the frontier, in order, one of which has the least risk to ten digits."""
-    far = frontier_at(form.swapped(), np.array([-9.0])).y1[0]
-    grid = np.sinh(np.linspace(np.arcsinh(-9.0), np.arcsinh(far), 65))[None, :]
+    grid = _first_grid(form)[None, :]
     best, seen = -float(np.logaddexp(abs(odds), 0)), []  # start from the better constant rule
     while grid.size:
         seen.append(points := frontier_at(form, grid.ravel()))
@@ -88,14 +92,17 @@ def _recut(form: Canonical, odds: float, points: Points) -> tuple[Points, Array]
     return points._replace(y1=y1, y2=y2), risks
 
 
-def bayes_point(form: Canonical, odds: float) -> Points | None:
-    """The frontier point of least risk; None if a constant rule does as well."""
-    points = _survey(form, odds)
+def bayes_point(form: Canonical, odds: float, *, rough: bool = False) -> Points | None:
+    """The frontier point of least risk; None if a constant rule does as well.
+
+    If `rough`, only the best direction on the first grid, with its best cut.
+    """
+    points = frontier_at(form, _first_grid(form)) if rough else _survey(form, odds)
     recut, risks = _recut(form, odds, points)
     i = int(risks.argmin())
     if not risks[i] < -np.logaddexp(abs(odds), 0):
         return None
-    if (polished := _polished(form, odds, points, i)) is not None:
+    if not rough and (polished := _polished(form, odds, points, i)) is not None:
         polished, risk = _recut(form, odds, polished)
         if risk[0] <= risks[i] + 1e-12 * max(1, abs(risks[i])):
             return polished
