@@ -21,6 +21,7 @@ setup(
     python_requires=settings["python_requires"],
     install_requires=settings["requirements"].split(),
     extras_require={name: extra(name) for name in config["extras"] if name not in settings},
-    packages=find_packages(include=["linclass", "linclass.*"]),
-    package_data={"linclass": ["py.typed"]},
+    packages=[*find_packages(include=["linclass", "linclass.*"]), "linclass.lessons"],
+    package_dir={"linclass": "linclass", "linclass.lessons": "nbs/lessons"},
+    package_data={"linclass": ["py.typed"], "linclass.lessons": ["*.ipynb"]},
 )

@@ -1,7 +1,9 @@
 """Known parameters: minimax and the frontier against cvxpy, quadratic errors against gx2."""
 
+import sys
 import warnings
 from functools import partial
+from pathlib import Path
 
 import cvxpy
 import gx2
@@ -9,6 +11,9 @@ import numpy as np
 from timing import best_times
 
 import linclass as lc
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+from pairs import CASES, reference_errors
 
 
 def parameters(p):
@@ -70,4 +75,13 @@ def speed():
         yield race("both quadratic errors; gx2", p, our_errors, gx2_errors, 1e-3)
 
 
-TABLES = [speed]
+def accuracy():
+    """Largest error against the reference answers"""
+    yield ["quantity", "17 problems", "far from the origin"]
+    errors = {case["name"]: dict(reference_errors(case)) for case in CASES}
+    far = errors.pop("far from the origin")
+    for quantity in far:
+        yield [quantity, max(case[quantity] for case in errors.values()), far[quantity]]
+
+
+TABLES = [accuracy, speed]

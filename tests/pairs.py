@@ -6,6 +6,7 @@ from pathlib import Path
 import mpmath as mp
 import numpy as np
 from hypothesis import strategies as st
+from scipy.special import ndtr
 
 import linclass as lc
 
@@ -39,6 +40,30 @@ def exact_margins(pair, rule):
             return float(gap / mp.sqrt((b.T * mp.matrix(cov.tolist()) * b)[0]))
 
         return margin(pair.mean1, pair.cov1), -margin(pair.mean2, pair.cov2)
+
+
+def reference_errors(case):
+    """For each quantity, its largest error: relative, or absolute for a margin below 1."""
+    pair = pair_of(case)
+
+    def worst(found, wanted, floor):
+        return np.max(np.abs(np.subtract(found, wanted)) / np.maximum(np.abs(wanted), floor))
+
+    found = [*exact_margins(pair, pair.minimax()), pair.distance / 2]
+    yield "minimax", worst(found, case["minimax_y"], 1)
+
+    wanted = [(point["y1"], point["y2"]) for point in case["frontier"]]
+    frontier = pair.frontier([y2 for _, y2 in wanted])
+    found = [[exact_margins(pair, rule) for rule in frontier], np.c_[frontier.y1, frontier.y2]]
+    yield "frontier", worst(found, wanted, 1)
+
+    priors = [(point["prior1"], 1 - point["prior1"]) for point in case["bayes"]]
+    found = [ndtr(np.negative(exact_margins(pair, pair.bayes(both)))) @ both for both in priors]
+    yield "Bayes risk", worst(found, [point["risk"] for point in case["bayes"]], 0)
+
+    rules = [pair.quadratic((point["prior1"], 1 - point["prior1"])) for point in case["quadratic"]]
+    wanted = [(point["error1"], point["error2"]) for point in case["quadratic"]]
+    yield "quadratic errors", worst([(rule.error1, rule.error2) for rule in rules], wanted, 1e-300)
 
 
 def risk(rule, prior1):

@@ -34,7 +34,9 @@ def test_scikit_learn_checks(estimator, check):
 def test_no_shrinkage_and_full_pooling_is_lda(load):
     X, y = load(return_X_y=True)
     lda = LinearDiscriminantAnalysis(solver="eigen").fit(X, y)
-    assert Model(shrinkage=0, pooling=1).fit(X, y).predict_proba(X) == pytest.approx(lda.predict_proba(X), abs=1e-6)
+    assert Model(shrinkage=0, pooling=1).fit(X, y).predict_proba(X) == pytest.approx(
+        lda.predict_proba(X), abs=1e-6
+    )
 
 
 def test_the_normal_threshold_is_the_papers_rule():
@@ -64,7 +66,10 @@ def test_defaults_approach_the_best_rule_on_normal_data(name, moments):
         return pair.evaluate(model.coef_[0], -model.intercept_[0])
 
     rule = fitted(Model())
-    assert 0.4 * rule.error1 + 0.6 * rule.error2 < pair.compare((0.4, 0.6)).risks["best linear"] + 0.003
+    assert (
+        0.4 * rule.error1 + 0.6 * rule.error2
+        < pair.compare((0.4, 0.6)).risks["best linear"] + 0.003
+    )
     rule = fitted(Model("minimax"))
     assert max(rule.error1, rule.error2) < pair.minimax().error1 + 0.01
 
@@ -81,7 +86,9 @@ def test_probabilities_agree_with_predict_and_keep_their_tails(load):
 
 
 def test_costs_move_decisions_and_not_probabilities():
-    even, wary = (Model(costs=costs, shrinkage=0.1, pooling=0.5).fit(X, y) for costs in (None, (30, 1)))
+    even, wary = (
+        Model(costs=costs, shrinkage=0.1, pooling=0.5).fit(X, y) for costs in (None, (30, 1))
+    )
     assert np.sum(wary.predict(X) == 0) > np.sum(even.predict(X) == 0)
     assert wary.predict_proba(X) == pytest.approx(even.predict_proba(X))
 
@@ -106,7 +113,14 @@ LAWS = {
 def test_the_cap_holds_with_its_confidence(law, protected):
     rng, labels, fits = np.random.default_rng(protected), np.repeat([0, 1], 60), 200
     fresh, broken = LAWS[law](rng, 20_000) + protected, 0
-    model = Model("fixed_error", max_error=0.1, confidence=0.8, protected_class=protected, shrinkage=0.1, pooling=0.5)
+    model = Model(
+        "fixed_error",
+        max_error=0.1,
+        confidence=0.8,
+        protected_class=protected,
+        shrinkage=0.1,
+        pooling=0.5,
+    )
     for _ in range(fits):
         model.fit(LAWS[law](rng, 120) + labels[:, None], labels)
         broken += np.mean(model.predict(fresh) != protected) > 0.1
@@ -118,7 +132,9 @@ def test_without_confidence_the_cap_holds_on_average(n):
     rng, labels = np.random.default_rng(n), np.repeat([0, 1], n)
     truth, errors = lc.NormalPair(np.zeros(5), np.eye(5), np.ones(5), np.eye(5)), []
     for _ in range(150):
-        model = Model("fixed_error", confidence=None).fit(rng.normal(size=(2 * n, 5)) + labels[:, None], labels)
+        model = Model("fixed_error", confidence=None).fit(
+            rng.normal(size=(2 * n, 5)) + labels[:, None], labels
+        )
         errors.append(truth.evaluate(model.coef_[0], -model.intercept_[0]).error2)
     assert 0.03 < np.mean(errors) < 0.06
 
@@ -134,13 +150,24 @@ def test_too_few_protected_rows_are_refused_with_the_number_needed():
 def test_weights_batches_and_moments_equal_fit(criterion):
     options = {"criterion": criterion, "shrinkage": 0.1, "pooling": 0.3, "threshold": "normal"}
     weights = np.random.default_rng(0).integers(0, 4, len(y))
-    expected = Model(**options).fit(X.repeat(weights, axis=0), y.repeat(weights)).decision_function(X)
+    expected = (
+        Model(**options).fit(X.repeat(weights, axis=0), y.repeat(weights)).decision_function(X)
+    )
     batched = Model(**options)
     for rows in np.array_split(np.argsort(y), 9):  # the first batches hold one class only
         batched.partial_fit(X[rows], y[rows], [0, 1], weights[rows])
     table = {k: lc.Moments.from_data(X[y == k], weights[y == k]) for k in (1, 0)}
-    resumed = Model(**options).fit(X[:300], y[:300], weights[:300]).partial_fit(X[300:], y[300:], None, weights[300:])
-    for model in (Model(**options).fit(X, y, weights), batched, Model(**options).fit_moments(table), resumed):
+    resumed = (
+        Model(**options)
+        .fit(X[:300], y[:300], weights[:300])
+        .partial_fit(X[300:], y[300:], None, weights[300:])
+    )
+    for model in (
+        Model(**options).fit(X, y, weights),
+        batched,
+        Model(**options).fit_moments(table),
+        resumed,
+    ):
         assert model.decision_function(X) == pytest.approx(expected, abs=1e-7)
 
 
@@ -156,13 +183,17 @@ def test_what_needs_rows_is_refused():
 @pytest.mark.parametrize("criterion", CRITERIA)
 def test_pipelines_grid_search_and_pickling(criterion):
     pipeline = make_pipeline(StandardScaler(), Model(criterion))
-    search = GridSearchCV(pipeline, {"andersonbahadurclassifier__pooling": [0, "auto"]}, cv=3).fit(X, y)
+    search = GridSearchCV(pipeline, {"andersonbahadurclassifier__pooling": [0, "auto"]}, cv=3).fit(
+        X, y
+    )
     assert search.best_score_ > 0.9
     assert (pickle.loads(pickle.dumps(search)).predict(X) == search.predict(X)).all()
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("stored").glob("*.pickle")), ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("stored").glob("*.pickle")), ids=lambda p: p.stem
+)
 def test_what_a_release_pickled_still_opens(path):
     stored, (X, y) = pickle.loads(path.read_bytes()), load_iris(return_X_y=True)
     assert stored["model"].predict_proba(X) == pytest.approx(stored["probabilities"])
@@ -177,7 +208,9 @@ def test_wide_data_need_little_memory_and_match_nearest_centroid(criterion, shar
 
     def draw(n):
         labels = (np.arange(n) < share * n).astype(int)
-        return rng.standard_normal((n, p), np.float32) + np.float32(0.07) * labels[:, None].astype(np.float32), labels
+        return rng.standard_normal((n, p), np.float32) + np.float32(0.07) * labels[:, None].astype(
+            np.float32
+        ), labels
 
     train, test = draw(100), draw(1000)
     tracemalloc.start()

@@ -33,7 +33,9 @@ def test_units_origin_and_column_order(criterion, seed):
     expected = scores(criterion, clean, labels)
     rescaled = (clean * 10.0 ** rng.uniform(-9, 9, p))[:, rng.permutation(p)]
     for messy, tolerance in ((rescaled, 1e-6), (clean + 1e9, 1e-3)):
-        assert scores(criterion, messy, labels) == pytest.approx(expected, abs=tolerance * expected.std())
+        assert scores(criterion, messy, labels) == pytest.approx(
+            expected, abs=tolerance * expected.std()
+        )
 
 
 @each_criterion
@@ -61,7 +63,9 @@ def test_a_column_constant_within_one_class_fits(criterion, options, which):
 
 @each_criterion
 @pytest.mark.parametrize("values", [(0, 1), (0.1, 0.3), (1e9, 1e9 + 0.001), (1e-9 / 3, 1e-9 / 7)])
-@pytest.mark.parametrize("options", [{}, {"shrinkage": 0, "pooling": 1}, {"shrinkage": 0.5, "pooling": 0}])
+@pytest.mark.parametrize(
+    "options", [{}, {"shrinkage": 0, "pooling": 1}, {"shrinkage": 0.5, "pooling": 0}]
+)
 def test_a_column_constant_within_each_class_separates_them(criterion, values, options):
     noise = np.random.default_rng(0).normal(size=(len(y), 2))
     for rows in (np.c_[noise, np.array(values)[y]], np.array(values)[y, None]):
@@ -131,10 +135,20 @@ BAD = {
     "NaN": ({}, spoiled(np.nan), y, "NaN.* column 'mean area', row 41"),
     "infinity": ({}, spoiled(-np.inf).to_numpy(), y, "infinity in column 3, row 41"),
     "None": ({}, spoiled(None), y, "column 'mean area', row 41"),
-    "polars null": ({}, pl.from_dict(spoiled(None).to_dict("list")), y, "column 'mean area', row 41"),
+    "polars null": (
+        {},
+        pl.from_dict(spoiled(None).to_dict("list")),
+        y,
+        "column 'mean area', row 41",
+    ),
     "masked": ({}, np.ma.masked_invalid(spoiled(np.nan).to_numpy()), y, "column 3, row 41"),
     "comma": ({}, spoiled("512,5"), y, "'mean area' holds text: '512,5' in row 41"),
-    "text in a list": ({}, spoiled("n/a").to_numpy().tolist(), y, "column 3 holds text: 'n/a' in row 41"),
+    "text in a list": (
+        {},
+        spoiled("n/a").to_numpy().tolist(),
+        y,
+        "column 3 holds text: 'n/a' in row 41",
+    ),
     "date": ({}, frame.assign(seen=pd.Timestamp("2020-01-01")), y, "column 'seen'"),
     "huge": ({}, X * 1e200, y, "column 0 is outside"),
     "no label": ({}, X, unlabelled(None), "missing label .* row 17"),
@@ -152,7 +166,12 @@ BAD = {
     "criterion": ({"criterion": "best"}, X, y, "criterion must"),
     "shrinkage": ({"shrinkage": 2}, X, y, "shrinkage must"),
     "cap": ({"criterion": "fixed_error", "max_error": 5}, X, y, "max_error must"),
-    "protected": ({"criterion": "fixed_error", "protected_class": "x"}, X, y, "protected_class must"),
+    "protected": (
+        {"criterion": "fixed_error", "protected_class": "x"},
+        X,
+        y,
+        "protected_class must",
+    ),
 }
 
 

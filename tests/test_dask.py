@@ -19,7 +19,9 @@ y = codes.map({0: "a", 1: "b", 2: "c"})
 
 @pytest.fixture(scope="module", autouse=True)
 def client():
-    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with cluster, Client(cluster) as client:
         yield client
 

@@ -68,7 +68,9 @@ def test_membership_tests_hold_their_level(name):
 def test_pvalues_from_rows_are_uniform():
     rng = np.random.default_rng(1)
     pvalues = [
-        lc.nearest_population(rng.normal(size=(2, 3)), *groups(rng, np.diag([0, 5, 5]), [3, 2, 4])).pvalues[0]
+        lc.nearest_population(
+            rng.normal(size=(2, 3)), *groups(rng, np.diag([0, 5, 5]), [3, 2, 4])
+        ).pvalues[0]
         for _ in range(800)
     ]
     assert stats.kstest(pvalues, "uniform").pvalue > 0.01
@@ -105,7 +107,9 @@ def test_units_origin_order_and_redundant_columns_change_nothing(rule, seed):
     assert (other.dimension, other.degrees_of_freedom) == (3, clean.degrees_of_freedom)
 
 
-@pytest.mark.parametrize("change", [[0, 0, 0.01], [[0, 0, 0.01], [0, 0, -0.01]]], ids=["mean", "rows"])
+@pytest.mark.parametrize(
+    "change", [[0, 0, 0.01], [[0, 0, 0.01], [0, 0, -0.01]]], ids=["mean", "rows"]
+)
 @pytest.mark.parametrize("known", [False, True])
 @pytest.mark.parametrize("rule", ["mahalanobis", "srivastava"])
 def test_a_sample_off_the_subspace_is_not_close(change, known, rule):
@@ -126,10 +130,18 @@ def test_a_column_that_marks_each_group_rules_out_the_others():
 
 def test_frames_of_either_kind_are_matched_by_name():
     X, y = lc.datasets.load_skulls(as_frame=True)
-    expected = lc.nearest_population(X.to_numpy()[:5], X.to_numpy(), y.to_numpy(), cov=X.cov().to_numpy())
+    expected = lc.nearest_population(
+        X.to_numpy()[:5], X.to_numpy(), y.to_numpy(), cov=X.cov().to_numpy()
+    )
     backward = X[X.columns[::-1]]
-    for sample in (backward[:5], pl.from_dict(backward[:5].to_dict("list")), lc.Moments.from_data(backward[:5])):
-        result = lc.nearest_population(sample, X.astype("uint8"), y.astype("category"), cov=backward.cov())
+    for sample in (
+        backward[:5],
+        pl.from_dict(backward[:5].to_dict("list")),
+        lc.Moments.from_data(backward[:5]),
+    ):
+        result = lc.nearest_population(
+            sample, X.astype("uint8"), y.astype("category"), cov=backward.cov()
+        )
         assert result.to_frame().equals(result.to_frame().loc[expected.to_frame().index])
         assert result.squared_distances == pytest.approx(expected.squared_distances)
 

@@ -16,7 +16,9 @@ Model = lc.AndersonBahadurClassifier
 
 def normal_rows(n, p=3):
     labels = np.arange(2 * n) % 2
-    return np.random.default_rng(0).normal(size=(2 * n, p)) * (1 + labels[:, None]) + labels[:, None], labels
+    return np.random.default_rng(0).normal(size=(2 * n, p)) * (1 + labels[:, None]) + labels[
+        :, None
+    ], labels
 
 
 def test_both_estimates_match_independent_ones():

@@ -21,7 +21,7 @@ from PIL import Image
 from .figures import plain
 from .tables import cell
 
-_WIDTH, _HEIGHT, _DPI = 880, 360, 100  # pixels; with the controls it fits a 1280 x 720 screen
+_WIDTH, _HEIGHT, _DPI = 880, 340, 100  # pixels; with the controls it fits a 1280 x 720 screen
 
 # %% ../../nbs/drawing/03_panel.ipynb #5d95ce69
 Readout = Mapping[str, object]

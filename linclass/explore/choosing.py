@@ -29,7 +29,8 @@ def _criteria_scene(figure: Figure, pair: NormalPair) -> Update:
     colours = {"fixed error": RED, "minimax": BLACK, "Bayes": GREEN}
     shows = rules_stage(left, pair, list(colours.values()))
     minimax = pair.minimax()
-    error_plane(right, pair, top=float(np.clip(4 * minimax.error1, 0.3, 1)))
+    reach = max(4 * minimax.error1, 1.3 * pair.fixed_error(error2=0.02).error1)
+    error_plane(right, pair, top=float(np.clip(reach, 0.3, 1)))
     dots = [
         moving(right, shape, color=colour, label=name, ms=8, clip_on=True)
         for (name, colour), shape in zip(colours.items(), "soD", strict=True)

@@ -1,0 +1,58 @@
+"""A panel's redraw, beside the same figure through ipywidgets.interact, in a real kernel."""
+
+import json
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+import linclass as lc
+
+# Runs in the kernel. `interactive` is what `interact` builds and displays.
+RACE = """
+import itertools, json, sys
+sys.path.insert(0, {folder!r})
+import ipywidgets
+from matplotlib import pyplot
+from timing import best_times
+import linclass as lc
+
+def race(name):
+    X, epoch = lc.datasets.load_skulls(as_frame=True)
+    panel = getattr(lc.explore, name)(*([X.assign(epoch=epoch), "epoch"] if name == "data" else []))
+    case, (key, slider) = panel._shown.case, next(iter(panel.sliders.items()))
+    values = {{key: slider.value for key, slider in panel.sliders.items()}}
+
+    def redraw(value):
+        figure = pyplot.figure(figsize=panel.canvas.figure.get_size_inches(), layout="constrained")
+        print(panel._scene(figure, case)(**{{**values, key: value}}))
+        for artist in figure.findobj(lambda artist: artist.get_animated()):
+            artist.set_animated(False)
+        figure.legend(loc="outside lower center", ncols=6)
+        pyplot.show()
+
+    twin = type(slider)(min=slider.min, max=slider.max, step=slider.step, value=slider.value)
+    ipywidgets.interactive(redraw, value=twin)
+
+    def mover(widget):
+        places = itertools.cycle([widget.value + widget.step, widget.value])
+        return lambda: setattr(widget, "value", next(places))
+
+    return best_times(mover(slider), mover(twin), at_least=0.2)
+
+times = race({name!r})
+"""
+
+
+def redraws():
+    """One slider move, until the picture has been sent"""
+    yield ["explorer", "panel, ms", "interact, ms", "times faster"]
+    for name in lc.explore.__all__:
+        source = RACE.format(folder=str(Path(__file__).parent), name=name)
+        cells = [*map(nbformat.v4.new_code_cell, [source, "print(json.dumps(times))"])]
+        NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=600).execute()
+        ours, theirs = json.loads(cells[1].outputs[0].text)
+        yield [name, 1e3 * ours, 1e3 * theirs, theirs / ours]
+
+
+TABLES = [redraws]

@@ -1,0 +1,1 @@
+"""The classroom notebooks, shipped in the wheel as linclass.lessons."""
