@@ -37,6 +37,7 @@ website:
 format:
   html:
     toc: true
+    code-overflow: wrap
     css: styles.css
     notebook-links: false
     grid:

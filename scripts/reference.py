@@ -1,12 +1,14 @@
 """The API reference, as Markdown, from the package's signatures and docstrings."""
 
 import inspect
+import re
+import sys
+import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import linclass as lc
-from linclass._modidx import d as nbdev_index
 
 SUBJECTS = {
     "Known parameters": [
@@ -31,7 +33,8 @@ def _call(name: str, function: Any) -> str:
     bare = [
         p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
     ]
-    return f"```python\n{name}{inspect.Signature(bare)}\n```"
+    call = textwrap.fill(f"{name}{inspect.Signature(bare)}", 90, subsequent_indent="    ")
+    return f"```python\n{call}\n```"
 
 
 def _entry(name: str) -> Iterator[str]:
@@ -42,8 +45,10 @@ def _entry(name: str) -> Iterator[str]:
     if not inspect.isclass(item) or name in MADE_BY_USERS:
         yield _call(f"lc.{name}", item)
     yield inspect.getdoc(item) or ""
-    page = nbdev_index["syms"][item.__module__][f"{item.__module__}.{item.__name__}"][0]
-    yield f"[Source and explanation]({page.partition('.html')[0]}.ipynb)"
+    module = inspect.getsource(sys.modules[item.__module__])
+    yield "[Source and explanation]({})".format(
+        *re.findall(r"File to edit: \S*nbs/(\S+ipynb)", module)
+    )
     if not inspect.isclass(item):
         return
     if fields := [

@@ -38,6 +38,11 @@ def prepare(path: Path) -> None:
             cell.source = f'#| code-fold: true\n#| code-summary: "Code: {names}"\n{rest}'
         elif cell.metadata.pop("jupyter", {}).get("source_hidden"):
             continue  # an exercise's checker needs a kernel
+        for output in cell.get(
+            "outputs", []
+        ):  # for HTML output, Quarto would add scripts from a CDN
+            if table := output.get("data", {}).get("text/html"):
+                output.data = {"text/markdown": f"```{{=html}}\n{table}\n```"}
         cells.append(cell)
     notebook.cells = cells
     target = WORK / path.relative_to(ROOT / "nbs")

@@ -198,7 +198,13 @@ def test_what_a_release_pickled_still_opens(path):
     stored, (X, y) = pickle.loads(path.read_bytes()), load_iris(return_X_y=True)
     assert stored["model"].predict_proba(X) == pytest.approx(stored["probabilities"])
     assert stored["model"].partial_fit(X, y).score(X, y) > 0.9
-    assert [repr(result) for result in stored["results"]] == stored["printed"]
+    pair, rule, frontier, comparison, moments, nearest, report = stored["results"]
+    assert all(map(repr, stored["results"]))
+    assert (rule.y1, frontier[1].y1) == pytest.approx((pair.minimax().y1, pair.frontier(1).y1[0]))
+    assert (comparison.quadratic.predict(X) == pair.quadratic().predict(X)).all()
+    assert moments.cov == pytest.approx(np.cov(X.T))
+    assert nearest.intervals == pytest.approx(lc.nearest_population(X[70], X, y).intervals)
+    assert report.to_frame()["n"].tolist() == [50, 50, 50]
 
 
 @pytest.mark.parametrize("criterion", ["bayes", "minimax"])
@@ -230,3 +236,17 @@ def test_tall_data_are_not_copied():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 0.1 * 8 * rows.size
+
+
+def test_the_average_cap_holds_for_counts():
+    rng, counts, errors = np.random.default_rng(0), np.arange(40), []
+    model = Model("fixed_error", confidence=None, shrinkage=0, pooling=0)
+    for _ in range(300):
+        model.fit(rng.poisson(np.repeat([1, 3.5], 100))[:, None], np.repeat([0, 1], 100))
+        errors.append(stats.poisson.pmf(counts, 3.5) @ (model.predict(counts[:, None]) == 0))
+    assert 0.01 < np.mean(errors) < 0.05
+
+
+def test_an_argument_with_no_effect_is_pointed_out():
+    with pytest.warns(UserWarning, match="protected_class has no effect unless"):
+        Model(protected_class=0).fit(X, y)

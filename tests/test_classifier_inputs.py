@@ -90,6 +90,7 @@ def test_any_dtype_gives_the_float64_answer(dtype):
         np.array(["no", "yes"])[y],
         y.astype(bool),
         y.astype(float),
+        np.array(["2020-01-01", "2021-01-01"], "M8[us]")[y],
         np.array([-100, 100], np.int8)[y],
         np.array([7, 9], np.uint64)[y],
         pd.Series(y).map({0: "a", 1: "b"}),
@@ -100,13 +101,25 @@ def test_any_dtype_gives_the_float64_answer(dtype):
         pl.Series(np.array(["no", "yes"])[y]).cast(pl.Enum(["yes", "maybe", "no"])),
         [["no", "yes"][k] for k in y],
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_labels_come_back_as_given(labels):
     model, given = Model().fit(X, labels), np.asarray(labels).tolist()
     predicted = model.predict(X).tolist()
     assert len(model.classes_) == 2 and type(predicted[0]) is type(given[0])
     assert np.mean([a == b for a, b in zip(predicted, given, strict=True)]) > 0.9
+
+
+@pytest.mark.parametrize(("p", "k"), [(60, 2), (300, 2), (300, 3)])
+@pytest.mark.parametrize("pooling", [0, 1])
+def test_with_no_shrinkage_and_few_rows_nothing_depends_on_units_or_order(p, k, pooling):
+    rng, labels = np.random.default_rng(0), np.arange(130) % k
+    rows = rng.normal(size=(130, p)) + labels[:, None]
+    found = [
+        Model(shrinkage=0, pooling=pooling).fit(Z[:30], labels[:30]).decision_function(Z[30:])
+        for Z in (rows, ((rows + 1) * 10.0 ** rng.uniform(-3, 3, p))[:, ::-1])
+    ]
+    assert found[0] == pytest.approx(found[1], abs=1e-4)
 
 
 def test_frames_are_matched_by_name():
@@ -152,7 +165,7 @@ BAD = {
     "date": ({}, frame.assign(seen=pd.Timestamp("2020-01-01")), y, "column 'seen'"),
     "huge": ({}, X * 1e200, y, "column 0 is outside"),
     "no label": ({}, X, unlabelled(None), "missing label .* row 17"),
-    "NaN label": ({}, X, list(unlabelled(np.nan)), "missing label .* row 17"),
+    "NaN label": ({}, X, tuple(unlabelled(np.nan)), "missing label .* row 17"),
     "NA label": ({}, X, pd.Series(unlabelled(None), dtype="string"), "missing label .* row 17"),
     "mixed labels": ({}, X, unlabelled(3), "mixes labels"),
     "one class": ({}, X, np.ones(len(y)), "only one class"),

@@ -214,3 +214,31 @@ def test_bad_parameters_are_named(name, value):
 def test_bad_arguments_are_named(method, arguments, message):
     with pytest.raises(ValueError, match=message):
         getattr(lc.NormalPair(**GOOD), method)(**arguments)
+
+
+def test_among_many_perfect_rules_the_choice_ignores_units_and_order():
+    rng = np.random.default_rng(0)
+    first, second, fresh = (rng.normal(size=(8, 40)) + shift for shift in (0, 1, 0.5))
+    units, order = 10.0 ** rng.uniform(-6, 6, 40), rng.permutation(40)
+
+    def scores(change):
+        rule = lc.NormalPair.from_samples(change(first), change(second)).minimax()
+        return change(fresh) @ rule.b - rule.c
+
+    assert scores(lambda X: ((X + 3) * units)[:, order]) == pytest.approx(scores(lambda X: X))
+
+
+def test_a_rule_along_a_flat_direction_clears_the_point():
+    pair = lc.NormalPair([0, 0], np.eye(2), [0, 2], np.diag([1, 0]))
+    rule = pair.admissible(0.5, 0.5)
+    assert rule.error2 == 0 and rule.y1 == pytest.approx(2) and rule.predict([1, 2]) == 2
+    for unit in (1, 0.1):
+        tilted = lc.NormalPair([-1, 2], [[9, -2], [-2, 13]], [2, 1], [[4, 2], [2, 1]])
+        tilted = mapped(tilted, np.diag([unit, 1]))
+        better = tilted.improve(tilted.evaluate([1 / unit, -2], -0.5))
+        assert better.error2 == 0 and better.y1 == pytest.approx(5 / 69**0.5, rel=1e-5)
+
+
+def test_only_the_ratio_of_the_weights_matters():
+    pair = lc.NormalPair(0, 1, 1, 2)
+    assert pair.admissible(1e300, 1e300).y1 == pytest.approx(pair.admissible(1, 1).y1)

@@ -197,3 +197,26 @@ def test_moments_merge_in_any_order_at_any_offset(seed):
 def test_moments_accumulate_in_float64(dtype):
     X = np.random.default_rng(6).integers(0, 120, (200_000, 2)).astype(dtype)
     assert lc.Moments.from_data(X).cov == pytest.approx(np.cov(X.astype(float).T), rel=1e-9)
+
+
+def test_a_redundant_column_is_still_redundant_after_float32():
+    rows, y = np.random.default_rng(0).normal(size=(120, 2)) + 300, np.arange(115) % 2
+    padded = np.c_[rows, rows.sum(axis=1)].astype(np.float32)
+    expected = lc.nearest_population(rows[:5], rows[5:], y).pvalues
+    for X in (padded, padded.astype(np.float64)):
+        table = {k: lc.Moments.from_data(X[5:][y == k]) for k in (0, 1)}
+        for result in (lc.nearest_population(X[:5], X[5:], y), lc.nearest_population(X[:5], table)):
+            assert result.dimension == 2 and result.pvalues == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_dict_holds_columns():
+    X, y = lc.datasets.load_skulls(as_frame=True)
+    expected = lc.nearest_population(X[:4], X, y).scores
+    assert lc.nearest_population(
+        X[:4].to_dict("list"), X.to_dict("list"), y
+    ).scores == pytest.approx(expected)
+
+
+def test_weights_that_add_up_to_one_give_no_covariance():
+    with pytest.raises(ValueError, match="weights count rows"):
+        _ = lc.Moments.from_data(np.arange(150), np.ones(150) / 150).cov

@@ -32,7 +32,7 @@ def require_room(k: int, p: int) -> None:
 
 def shortfall(labels: NDArray[Any], sizes: Array) -> str | None:
     """Why classes of these sizes cannot be fitted, or None if they can."""
-    names, small = labels.tolist(), np.flatnonzero(sizes <= 1)
+    names, small = labels.tolist(), np.flatnonzero(sizes < 2 - 1e-9)
     if len(names) < 2:
         return f"y has only one class, {names[0]!r}; at least two are needed."
     if not len(small):

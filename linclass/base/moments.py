@@ -43,24 +43,35 @@ class Moments(Printable):
     mean: Array
     scatter: Array | None
     columns: Columns
+    single: bool  # whether the rows had been rounded to float32
 
     def __init__(self, n: float, mean: Any, cov: Any = None, columns: Any = None) -> None:
         size = as_number(n, "n")
         if size <= 0 or (size < 1 and cov is not None):
             raise ValueError(f"n must be at least 1, not {size:g}.")
-        names = (names_of(mean) or names_of(cov)) if columns is None else tuple(map(str, columns))
+        names = names_of(mean) or names_of(cov)
+        if columns is not None:
+            names = (columns,) if isinstance(columns, str) else tuple(map(str, columns))
+        if names and len(set(names)) < len(names):
+            raise ValueError("columns must not repeat a name.")
         centre = matched_vector(mean, "mean", len(names) if names else None, names)
         p = len(centre)
         require_dimension(p, "mean")
         scatter = np.zeros((p, p)) if size <= 1 else None
         if cov is not None:
             scatter = (size - 1) * as_covariance(cov, "cov", p, names)[0]
-        self._store(size, centre, scatter, names)
+        self._store(size, centre, scatter, names, False)
 
-    def _store(self, n: float, mean: Array, scatter: Array | None, columns: Columns) -> "Moments":
+    def _store(
+        self, n: float, mean: Array, scatter: Array | None, columns: Columns, single: bool
+    ) -> "Moments":
         scatter = None if scatter is None else frozen(scatter)
-        size = int(n) if n == int(n) else float(n)
-        vars(self).update(n=size, mean=frozen(mean), scatter=scatter, columns=columns)
+        size = (
+            round(n) if abs(n - round(n)) < 1e-12 * n else float(n)
+        )  # weights that add up to 1 do
+        vars(self).update(
+            n=size, mean=frozen(mean), scatter=scatter, columns=columns, single=single
+        )
         return self
 
     @staticmethod
@@ -86,7 +97,7 @@ class Moments(Printable):
         if order is None:
             return self
         scatter = None if self.scatter is None else self.scatter[np.ix_(order, order)]
-        return _moments(self.n, self.mean[order], scatter, columns)
+        return _moments(self.n, self.mean[order], scatter, columns, self.single)
 
     def __add__(self, other: "Moments") -> "Moments":
         if not isinstance(other, Moments):
@@ -96,7 +107,8 @@ class Moments(Printable):
             raise ValueError("Moments of several rows can be merged only if their cov is given.")
         n, d = self.n + other.n, other.mean - self.mean
         scatter = self.scatter + other.scatter + self.n * other.n / n * np.outer(d, d)
-        return _moments(n, self.mean + other.n / n * d, scatter, self.columns or other.columns)
+        mean, single = self.mean + other.n / n * d, self.single or other.single
+        return _moments(n, mean, scatter, self.columns or other.columns, single)
 
     def __radd__(self, other: int) -> "Moments":
         return self if other == 0 else NotImplemented  # so that sum() works
@@ -107,10 +119,16 @@ class Moments(Printable):
         rows = list(zip(self.columns or range(len(sd)), self.mean, sd, strict=True))
         return [Table(f"Moments of n = {self.n:,}", ["column", "mean", "sd"], rows)]
 
+    def to_frame(self) -> Any:
+        """Each column's mean and standard deviation, as a pandas DataFrame."""
+        return self._tables()[0].to_frame()
 
-def _moments(n: float, mean: Array, scatter: Array | None, columns: Columns) -> Moments:
+
+def _moments(
+    n: float, mean: Array, scatter: Array | None, columns: Columns, single: bool
+) -> Moments:
     """Moments from parts that need no checking."""
-    return object.__new__(Moments)._store(n, mean, scatter, columns)
+    return object.__new__(Moments)._store(n, mean, scatter, columns, single)
 
 # %% ../../nbs/base/04_moments.ipynb #824cc839
 def labelled_moments(table: Any, name: str) -> tuple[NDArray[Any], list[Moments]]:
@@ -128,7 +146,7 @@ def labelled_moments(table: Any, name: str) -> tuple[NDArray[Any], list[Moments]
         g.matched(p, columns, f"{name}[{k!r}]")
         for k, g in zip(labels.tolist(), groups, strict=True)
     ]
-    return labels, [_moments(g.n, g.mean, g.scatter, columns) for g in groups]
+    return labels, [_moments(g.n, g.mean, g.scatter, columns, g.single) for g in groups]
 
 # %% ../../nbs/base/04_moments.ipynb #a57684c9
 def _pieces(
@@ -199,7 +217,9 @@ def moments_by_group(
     rows: Rows, codes: Codes, k: int, weights: Array | None = None
 ) -> dict[int, Moments]:
     """The moments of each of the groups 0 to k - 1 that has any weight."""
-    sizes, means, scatters = sums_by_group(rows, codes, k, weights)
+    (sizes, means, scatters), single = sums_by_group(rows, codes, k, weights), rows.single
     return {
-        i: _moments(sizes[i], means[i], scatters[i], rows.columns) for i in range(k) if sizes[i]
+        i: _moments(sizes[i], means[i], scatters[i], rows.columns, single)
+        for i in range(k)
+        if sizes[i]
     }

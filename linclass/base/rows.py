@@ -99,6 +99,15 @@ class Rows(NamedTuple):
                 raise RowError(where, span.start + i, ". Drop that row or fill the value in.")
             yield span, block
 
+    @property
+    def single(self) -> bool:
+        """Whether some column of fractions has been through float32, whatever its dtype now."""
+        head = self.values[:50].astype(np.float64)
+        with np.errstate(all="ignore"):
+            return bool(
+                ((head.astype(np.float32) == head).all(axis=0) & (head % 2**-6).any(axis=0)).any()
+            )
+
     def checked(self) -> "Rows":
         """These rows, once every value is known to be finite."""
         for _ in self.blocks():
@@ -120,16 +129,14 @@ def _as_numpy(value: Any, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} is sparse, and sparse data are not supported: use .toarray().")
     if isinstance(value, np.ma.MaskedArray):
         return np.asarray(np.ma.filled(value.astype(np.float64), np.nan))
+    items = list(value.values()) if isinstance(value, dict) else value
     try:
-        array = np.asarray(list(value.values()) if isinstance(value, dict) else value)
+        array = np.asarray(items)
     except ValueError:
         raise ValueError(f"{name} must be rectangular: its rows differ in length.") from None
-    # One string in a list turns all of it into text. Look at the items as they were given.
-    return (
-        np.array(value, dtype=object)
-        if array.dtype.kind == "U" and isinstance(value, list)
-        else array
-    )
+    if array.dtype.kind == "U" and isinstance(items, list | tuple):
+        array = np.array(items, dtype=object)  # one string turned the numbers into text
+    return array.T if isinstance(value, dict) else array  # a dict holds columns
 
 
 def _frame_values(frame: Any, name: str, columns: tuple[str, ...]) -> NDArray[Any]:
@@ -215,7 +222,9 @@ def read_labels(y: Any, n: int, name: str = "y") -> tuple[NDArray[Any], Codes]:
         present = np.bincount(steps) > 0
         low = labels.dtype.type(0 if labels.dtype.kind == "b" else labels.min())
         return np.flatnonzero(present).astype(labels.dtype) + low, (present.cumsum() - 1)[steps]
-    items = list(labels) if labels.dtype.kind in "Mm" else labels.tolist()
+    if labels.dtype.kind in "Mm":  # in nanoseconds, tolist() would give integers
+        labels = labels.astype(f"{labels.dtype.kind}8[us]")
+    items = labels.tolist()
     distinct = set(items)
     if any(map(_is_no_label, distinct)):
         row = next(i for i, item in enumerate(items) if _is_no_label(item))
@@ -224,10 +233,7 @@ def read_labels(y: Any, n: int, name: str = "y") -> tuple[NDArray[Any], Codes]:
             what, row, ". A label cannot be NaN, infinity or blank: drop or label that row."
         )
     ordered = sorted_labels(distinct, name)
-    code = {
-        label: i
-        for i, label in enumerate(ordered.tolist() if labels.dtype.kind not in "Mm" else ordered)
-    }
+    code = {label: i for i, label in enumerate(ordered.tolist())}
     classes = ordered if labels.dtype.kind == "O" else ordered.astype(labels.dtype)
     return classes, np.fromiter(map(code.__getitem__, items), np.intp, n)
 

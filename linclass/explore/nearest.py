@@ -72,7 +72,7 @@ def regions() -> Panel:
     """Move the means, and watch where each rule sends a newcomer."""
     sliders = {
         "x": Slider("C, across", -3.5, 3.5, 0.5, 0.1),
-        "y": Slider("C, up", -3.5, 3.5, 1.2, 0.1),
+        "y": Slider("C, up", -3.5, 3.5, 2.5, 0.1),
         "gap": Slider("gap from A to B", 0.5, 7.0, 5.0, 0.1),
         "alpha": Slider("alpha", -0.9, 0.9, 0.5, 0.05),
     }

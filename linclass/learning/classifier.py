@@ -7,7 +7,7 @@ __all__ = ['AndersonBahadurClassifier']
 
 # %% ../../nbs/learning/09_classifier.ipynb #d75fae13
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any, Self
 
@@ -59,6 +59,12 @@ def _settings(model: "AndersonBahadurClassifier", labels: NDArray[Any]) -> Setti
         )
     if model.threshold not in ("auto", "normal"):
         raise ValueError(f"threshold must be 'auto' or 'normal', not {model.threshold!r}.")
+    given = {"priors": model.priors, "costs": model.costs, "protected_class": model.protected_class}
+    given["max_error"] = None if model.max_error == 0.05 else model.max_error
+    for name, value in given.items():
+        reader = "bayes" if name in ("priors", "costs") else "fixed_error"
+        if value is not None and criterion != reader:
+            warnings.warn(f"{name} has no effect unless criterion={reader!r}.", stacklevel=3)
     dials = _dial(model.shrinkage, "shrinkage"), _dial(model.pooling, "pooling")
     formula = model.threshold == "normal" or (criterion == "bayes" and None not in dials)
     settings = Settings(criterion, *dials, formula)
@@ -170,8 +176,12 @@ class AndersonBahadurClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         started = hasattr(self, "classes_")
         if classes is None and not started:
             raise ValueError("classes must be given on the first call to partial_fit.")
+        if classes is not None and not isinstance(classes, Collection):
+            raise ValueError(f"classes must list the labels, not be {classes!r}.")
         labels = (
-            self.classes_ if classes is None else read_labels(classes, len(classes), "classes")[0]
+            self.classes_
+            if classes is None
+            else read_labels(list(classes), len(classes), "classes")[0]
         )
         if started and labels.tolist() != self.classes_.tolist():
             raise ValueError(

@@ -82,7 +82,12 @@ def fit_plane(
         first, second, cut, _ = trial(summary, probes, goal, dials, form, aim)
         slope = 2 / max(first.sd + second.sd, 1e-6 * abs(second.mean - first.mean))
         if goal.criterion == "fixed_error":
-            cut = average_cut(second, goal.level)
+            probe = probes[goal.second]
+            assert probe is not None
+            seen = probe.residuals @ (form.basis @ aim.b) + (1 - aim.place) * (aim.b @ form.shift)
+            # Leaving a row out nudges its score, and must not carry the cut past all its ties.
+            ties = average_cut(second._replace(values=seen), goal.level) - 1e-9 / slope
+            cut = min(average_cut(second, goal.level), ties)
         elif goal.criterion == "bayes" and math.isfinite(cut):
             slope = log_odds_slope(first, second, cut, goal.level)
         b, c = slope * (form.basis @ aim.b), slope * (cut + aim.place * float(aim.b @ form.shift))

@@ -61,15 +61,17 @@ def _progress(count: int) -> Iterator[int]:
             )
 
 
+def _guarantee(model: AndersonBahadurClassifier) -> float | None:
+    """The confidence with which the model's cap holds, if it has one."""
+    capped = model.protected_class_ is not None and model.threshold == "auto"
+    return model.confidence if capped else None
+
+
 def _fold_count(model: AndersonBahadurClassifier, data: Labelled) -> int:
     sizes, names = np.bincount(data.codes), data.labels.tolist()
     needs = np.full(len(sizes), 2)
-    if (
-        model.protected_class_ is not None
-        and model.confidence is not None
-        and model.threshold == "auto"
-    ):
-        needs[names.index(model.protected_class_)] += rows_needed(model.max_error, model.confidence)
+    if confidence := _guarantee(model):
+        needs[names.index(model.protected_class_)] += rows_needed(model.max_error, confidence)
     if (sizes <= needs).any():
         k = (sizes - needs).argmin()
         raise ValueError(
@@ -134,7 +136,8 @@ class Report(Printable):
         fields = self.classes, self.sizes, self.formula_errors, self.errors, *self.intervals.T
         rows = list(zip(*(field.tolist() for field in fields), strict=True))
         header = ["class", "n", "formula", "cross-validated", "low", "high"]
-        return Table(self._heading, header, rows, [self._footing])
+        formula = "formula: normal theory with the sample's moments taken as true."
+        return Table(self._heading, header, rows, [formula, self._footing])
 
     def _rule(self) -> Table:
         names, labels = self.columns or range(self.coef.shape[1]), self.classes.tolist()
@@ -251,6 +254,8 @@ def report(
             "scaler in front of it; from a grid search, pass best_estimator_."
         )
     check_is_fitted(model)
+    if model.criterion != model._criterion:
+        raise ValueError("model's criterion has changed since it was fitted. Fit it again.")
     confidence = as_probability(confidence, "confidence")
     if is_dask(X):
         raise ValueError("report needs X in memory. Pass a random sample of the rows.")
@@ -276,6 +281,9 @@ def report(
     goal = model.criterion
     if model.protected_class_ is not None:
         goal += f" {model.max_error:g} on {model.protected_class_}"
+        goal += (
+            f" with confidence {model.confidence:g}" if _guarantee(model) else ", not guaranteed"
+        )
     return Report(
         frozen(model.classes_.copy()),
         frozen(sizes),

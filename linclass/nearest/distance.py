@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.checks import Array
-from ..base.covariances import Span, cholesky_root, span_of
+from ..base.covariances import Span, rounding_size, span_of
 from ..base.moments import Moments
 from ..base.rows import Columns
 
@@ -38,17 +38,15 @@ class References(NamedTuple):
     means: Array  # (k, p)
     scatter: Array  # (p, p), summed over the samples
     df: float
-    columns: Columns
+    columns: Columns = None
+    single: bool = False  # whether the rows had been rounded to float32
 
 
 def _own_span(references: References, size: Array) -> Span | None:
     """The span of the reference samples, if they obey a relation that is not for lack of rows."""
     if references.df <= 0:
         return None
-    cov = references.scatter / references.df
-    if cholesky_root(cov) is not None and (np.sqrt(cov.diagonal()) > 1e-9 * size).all():
-        return None
-    span = span_of(cov, size)
+    span = span_of(references.scatter / references.df, size)
     return span if span.root.shape[1] < references.df else None
 
 
@@ -70,7 +68,8 @@ def lay_out(
     sample: Moments, references: References, cov: Array | None
 ) -> tuple[Layout, NDArray[np.bool_], NDArray[np.bool_]]:
     """The layout, which populations are out of reach, and which columns put them there."""
-    size = np.abs(references.means).max(axis=0)
+    pooled = references.scatter / max(references.df, 1) if cov is None else cov
+    size = rounding_size(references.means, pooled, references.single or sample.single)
     span, df = _pooled_span(sample, references, size) if cov is None else (span_of(cov), math.inf)
     offsets = references.means - sample.mean
     relations, broken = span, span.broken(offsets, size)

@@ -186,6 +186,7 @@ class NearestResult(Printable):
 
     def _notes(self) -> Iterator[str]:
         yield f"low and high: {100 * self.confidence:g}% interval for the true squared distance."
+        yield "p-value: for belonging to that population. candidate: it may be the nearest."
         yield f"p-value for belonging to any of them: {self.pvalue_any:.3g}"
         if self.disagrees:
             yield f"The paper's rule disagrees with the nearest distance, which is to {self.nearest_label}."

@@ -15,7 +15,7 @@ from .distance import Layout
 
 # %% ../../nbs/nearest/04_unequal.ipynb #9c8901e0
 def srivastava_scores(layout: Layout, alpha: float = 0.5) -> Array:
-    """u' M^-1 u / q for each population; the largest wins. M is W if the covariance is estimated."""
+    """u' W^-1 u / q for each population, or with the known covariance for W. The largest wins."""
     offsets, sizes, size0, df = layout
     total, pull = size0 + sizes.sum(), (1 - alpha) * sizes
     newcomer = -(sizes @ offsets)[..., None, :] / total  # measured from the grand mean

@@ -23,7 +23,7 @@ MAX_POPULATIONS = 100_000
 
 # %% ../../nbs/nearest/08_tool.ipynb #1451aa64
 def _references(X: Any, y: Any) -> tuple[NDArray[Any], References]:
-    if isinstance(X, Mapping):
+    if isinstance(X, Mapping) and (y is None or any(isinstance(m, Moments) for m in X.values())):
         if y is not None:
             raise ValueError("y must be left out when X maps labels to Moments.")
         labels, groups = labelled_moments(X, "X")
@@ -32,7 +32,8 @@ def _references(X: Any, y: Any) -> tuple[NDArray[Any], References]:
             (g.scatter for g in groups if g.scatter is not None), np.zeros(2 * means.shape[1:])
         )
         df = sum(max(g.n - 1, 0) for g in groups if g.scatter is not None)
-        return labels, References(sizes, means, scatter, df, groups[0].columns)
+        single = any(g.single for g in groups)
+        return labels, References(sizes, means, scatter, df, groups[0].columns, single)
     if y is None:
         raise ValueError("y is missing: give each row of X a label, or make X a dict of Moments.")
     rows = read_rows(X, "X", width=1)
@@ -42,7 +43,8 @@ def _references(X: Any, y: Any) -> tuple[NDArray[Any], References]:
             f"y has {len(labels):,} distinct labels; the limit is {MAX_POPULATIONS:,}."
         )
     sizes, means, scatters = sums_by_group(rows, codes, len(labels), pooled=True)
-    return labels, References(sizes, means, scatters[0], len(codes) - len(labels), rows.columns)
+    df = len(codes) - len(labels)
+    return labels, References(sizes, means, scatters[0], df, rows.columns, rows.single)
 
 
 def _newcomer(sample: Any, references: References) -> Moments:
@@ -66,7 +68,7 @@ def nearest_population(
     - `sample`: one row (p,), several rows (m, p), or their `Moments`.
     - `X`, `y`: rows (n, p) and their labels (n,); or `X` a dict from label to `Moments`.
     - `rule`: "mahalanobis" for the nearest sample distance, or "srivastava" for the paper's
-      admissible rule, which can stay wrong at any sample size with three or more groups.
+      admissible rule, which can stay wrong at any sample size, except with two equal groups.
     - `cov`: the shared covariance (p, p) if known. By default it is pooled over the groups and
       the sample.
     - `confidence`: of the intervals and the candidate set.

@@ -18,7 +18,7 @@ from .rules import LinearRule, Problem, placed
 def angle_range(form: Canonical) -> tuple[float, float]:
     """The open range of angles a for which the weights (cos a, sin a) are allowed."""
     angles = np.arctan2(form.var1, form.var2)
-    return float(-angles.min()), float(np.pi - angles.max())
+    return float(-angles.min(initial=np.pi / 2)), float(np.pi - angles.max(initial=0))
 
 
 def _refusal(form: Canonical, t1: float, t2: float) -> str:
@@ -35,5 +35,6 @@ def admissible(problem: Problem, form: Canonical, t1: float, t2: float) -> Linea
     if (mixed <= 8 * EPS * (abs(t1) * form.var1 + abs(t2) * form.var2)).any():
         raise ValueError(_refusal(form, t1, t2))
     b = form.shift / mixed
-    y1, y2 = t1 * math.sqrt(form.var1 @ b**2), t2 * math.sqrt(form.var2 @ b**2)
+    y1, y2 = math.sqrt(form.var1 @ (t1 * b) ** 2), math.sqrt(form.var2 @ (t2 * b) ** 2)
+    y1, y2 = math.copysign(y1, t1), math.copysign(y2, t2)
     return placed(problem, form.basis @ b, y1, y2)

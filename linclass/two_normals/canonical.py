@@ -49,11 +49,16 @@ def _sphere(problem: Problem, total: Array) -> tuple[Array, Array | None]:
     if (root := cholesky_root(total)) is not None:
         return lapack.dtrtri(root.T)[0], None
     span = span_of(total)
-    broken = span.null[:, span.broken(problem.delta, np.abs(problem.mean1))]
-    if not broken.size:
+    broken, gaps = span.broken(problem.delta, np.abs(problem.mean1)), problem.delta @ span.null
+    if not broken.any():
         return span.whiten, None
-    gaps = problem.delta @ broken
-    return span.whiten, broken @ (1 / gaps) / len(gaps)
+    # Many directions may separate. Take one that owes nothing to units or to the columns' order:
+    # the constant columns equally, or else all of the standardised delta that is outside the span.
+    constant = span.null[span.sd == 0].any(axis=0)
+    shares = np.where(constant, 0, gaps)
+    if (broken & constant).any():
+        shares = np.divide(1, gaps, out=np.zeros_like(gaps), where=broken & constant)
+    return span.whiten, span.null @ shares / (gaps @ shares)
 
 # %% ../../nbs/two_normals/02_canonical.ipynb #761a0066
 def _variances(basis: Array, root: Array) -> Array:

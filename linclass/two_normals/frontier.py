@@ -14,22 +14,22 @@ from ..base.checks import Array
 from .canonical import Canonical
 
 # %% ../../nbs/two_normals/04_frontier.ipynb #b8393715
-def _unit_solution(w: Array, gaps: Array) -> Array:
-    """For each row, z = w / (d + gaps) with the d >= 0 that makes it a unit vector."""
-    w = np.where(np.abs(w) > 1e-200, w, 0.0)
-    d = (np.abs(w) - gaps).max(axis=1).clip(0)
+def _unit_solution(h: Array, gaps: Array) -> Array:
+    """For each row, z = h / (d + gaps) with the d >= 0 that makes it a unit vector."""
+    h = np.where(np.abs(h) > 1e-200, h, 0.0)
+    d = (np.abs(h) - gaps).max(axis=1).clip(0)
     pole = gaps.argmin(axis=1)
-    gaps = np.where(w == 0, gaps + 1, gaps)  # such a term is zero whatever its denominator
-    active = np.arange(len(w))
+    gaps = np.where(h == 0, gaps + 1, gaps)  # such a term is zero whatever its denominator
+    active = np.arange(len(h))
     while len(active):
         inverse = 1 / (d[active, None] + gaps[active])
-        squares = (w[active] * inverse) ** 2
+        squares = (h[active] * inverse) ** 2
         total = squares.sum(axis=1)
         slope = np.einsum("ij,ij->i", squares, inverse)
         long = total > 1 + 1e-14
         active, total = active[long], total[long]
         d[active] += (np.sqrt(total) - 1) * total / slope[long]
-    z: Array = w / (d[:, None] + gaps)
+    z: Array = h / (d[:, None] + gaps)
     if len(hard := np.flatnonzero(d == 0)):
         z[hard, pole[hard]] = np.sqrt((1 - (z[hard] ** 2).sum(axis=1)).clip(0))
     return z
@@ -50,7 +50,7 @@ def frontier_at(form: Canonical, y2: Array) -> Points:
     sd2 = np.sqrt(form.var2)
     poles = np.where(y2 < 0, -1.0, 1.0)[:, None] * (form.var2 / form.var1)
     gaps = poles - poles.min(axis=1, keepdims=True)
-    w = form.shift * sd2 / form.var1 / np.abs(y2).clip(1e-60)[:, None]  # y2 = 0 is a limit
-    b = _unit_solution(w, gaps) / sd2
+    h = form.shift * sd2 / form.var1 / np.abs(y2).clip(1e-60)[:, None]  # y2 = 0 is a limit
+    b = _unit_solution(h, gaps) / sd2
     spread1, spread2 = np.sqrt(b**2 @ form.var1), np.sqrt(b**2 @ form.var2)
     return Points((b @ form.shift - y2 * spread2) / spread1, y2, spread1, spread2, b)

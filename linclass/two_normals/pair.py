@@ -22,11 +22,11 @@ from linclass.base.checks import (
     frozen,
     log_ratio,
 )
-from ..base.covariances import span_of
+from ..base.covariances import rounding_size, span_of
 from ..base.moments import Moments, moments_by_group
 from ..base.rows import Columns, matched_vector, read_rows
 from ..drawing.tables import Printable, Table
-from .admissible import admissible, angle_range
+from .admissible import angle_range
 from .canonical import Canonical, canonical_form
 from linclass.two_normals.criteria import (
     bayes_rule,
@@ -34,12 +34,12 @@ from linclass.two_normals.criteria import (
     fixed_margin_rule,
     improved,
     minimax_rule,
+    weighted_rule,
 )
 from .minimax import distribution_free_bound, equal_margins, newton_direction
 from .quadratic import QuadraticRule, quadratic_rule
 from .results import Comparison, Frontier, trace_frontier
 from .rules import LinearRule, Problem, evaluate, make_problem
-from .singular import perfect_rule
 
 # %% ../../nbs/two_normals/12_pair.ipynb #fda660bb
 def _sample_moments(X: Any, name: str) -> Moments:
@@ -52,7 +52,8 @@ def _sample_moments(X: Any, name: str) -> Moments:
 def _estimated(X1: Any, X2: Any) -> Problem:
     first = _sample_moments(X1, "X1")
     second = _sample_moments(X2, "X2").matched(len(first.mean), first.columns, "X2")
-    span = span_of(first.cov + second.cov, np.maximum(abs(first.mean), abs(second.mean)))
+    total, means = first.cov + second.cov, np.array([first.mean, second.mean])
+    span = span_of(total, rounding_size(means, total, first.single or second.single))
     covs = [first.cov, second.cov]
     if span.null.size:
         roots = [span.root @ (span.whiten.T @ span_of(cov).root) for cov in covs]
@@ -128,9 +129,7 @@ class NormalPair(Printable):
     def admissible(self, t1: float, t2: float) -> LinearRule:
         """Theorem 2's rule, for weights that make t1 cov1 + t2 cov2 positive definite."""
         weights = as_number(t1, "t1"), as_number(t2, "t2")
-        problem, form = self._linear()
-        rule = admissible(problem, form, *weights)
-        return rule if form.separator is None else perfect_rule(problem, form.separator)
+        return weighted_rule(*self._linear(), *weights)
 
     def fisher(self, priors: Any = (0.5, 0.5)) -> LinearRule:
         """The usual rule, which acts as if both had the prior-weighted average covariance."""

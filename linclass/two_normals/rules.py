@@ -105,6 +105,8 @@ def evaluate(problem: Problem, b: Array, c: float) -> LinearRule:
     """The rule (b, c) with its margins."""
     size = np.abs(b).max()  # b and c may have any common scale
     sd1, sd2 = problem.spreads(b / size)
+    sd1 *= sd1 > 1e-13 * float(np.abs(b / size) @ np.sqrt(problem.cov1.diagonal()))  # or rounding
+    sd2 *= sd2 > 1e-13 * float(np.abs(b / size) @ np.sqrt(problem.cov2.diagonal()))
     gap1, gap2 = float((c - b @ problem.mean1) / size), float((b @ problem.mean2 - c) / size)
     y1 = gap1 / sd1 if sd1 else math.inf if gap1 >= 0 else -math.inf
     y2 = gap2 / sd2 if sd2 else math.inf if gap2 > 0 else -math.inf
@@ -114,8 +116,6 @@ def evaluate(problem: Problem, b: Array, c: float) -> LinearRule:
 def placed(problem: Problem, b: Array, y1: float, y2: float) -> LinearRule:
     """The rule with direction `b` at the point (y1, y2) of its line."""
     sd1, sd2 = problem.spreads(b)
-    if abs(sd1 * y1) <= abs(sd2 * y2):  # measure from the nearer centre
-        c = b @ problem.mean1 + sd1 * y1
-    else:
-        c = b @ problem.mean2 - sd2 * y2
+    first_is_nearer = abs(sd1 * y1) <= abs(sd2 * y2)
+    c = b @ problem.mean1 + sd1 * y1 if first_is_nearer else b @ problem.mean2 - sd2 * y2
     return LinearRule(frozen(b), float(c), float(y1), float(y2), problem.columns)
