@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from subprocess import DEVNULL
 
 import nbformat
 from nbclient import NotebookClient
@@ -50,7 +51,7 @@ def redraws():
     for name in lc.explore.__all__:
         source = RACE.format(folder=str(Path(__file__).parent), name=name)
         cells = [*map(nbformat.v4.new_code_cell, [source, "print(json.dumps(times))"])]
-        NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=600).execute()
+        NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=600).execute(stderr=DEVNULL)
         ours, theirs = json.loads(cells[1].outputs[0].text)
         yield [name, 1e3 * ours, 1e3 * theirs, theirs / ours]
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas
+from scipy.sparse import csc_array
 
 from .checks import Array, as_number, frozen
 from .covariances import as_covariance, require_dimension
@@ -148,31 +149,31 @@ def labelled_moments(table: Any, name: str) -> tuple[NDArray[Any], list[Moments]
     ]
     return labels, [_moments(g.n, g.mean, g.scatter, columns, g.single) for g in groups]
 
-# %% ../../nbs/base/04_moments.ipynb #a57684c9
-def _pieces(
-    rows: Rows, codes: Codes, weights: Array | None, anchors: Array
-) -> Iterator[tuple[int, Array, Array]]:
-    """Rows of one group at a time, less its anchor, with their weights. Fills in `anchors`."""
-    (n, p), k = rows.values.shape, len(anchors)
-    step, anchored = max(256, 2**16 // p) * min(k, 16), np.zeros(k, bool)
-    counts, shifted = np.ones(min(n, step)), np.empty((min(n, step), p))
+# %% ../../nbs/base/04_moments.ipynb #1866381d
+def _shifted(
+    rows: Rows, codes: Codes, weights: Array | None, anchors: Array, step: int
+) -> Iterator[tuple[Codes, Array, Array]]:
+    """Blocks of groups, rows less their anchors, and weights. Fills in `anchors` as it goes."""
+    (n, p), anchored = rows.values.shape, np.zeros(len(anchors), bool)
+    ones, space = np.ones(min(n, step)), np.empty((min(n, step), p))
     for start in range(0, n, step):
         chunk, own = rows.values[start : start + step], codes[start : start + step]
-        if weights is not None:
-            counts = weights[start : start + step]
-            own = np.where(counts > 0, own, k)  # rows with no weight sort to the end
-        order = own.astype(np.min_scalar_type(k)).argsort(kind="stable")
-        sizes = np.bincount(own, minlength=k)[:k]
-        ends = sizes.cumsum()
-        if (new := (sizes > 0) & ~anchored).any():
-            anchors[new], anchored[new] = chunk[order[(ends - sizes)[new]]], True
-        block = anchors.take(own, axis=0, out=shifted[: len(own)], mode="clip")
+        counts = ones[: len(own)] if weights is None else weights[start : start + step]
+        if (new := ~anchored[own] & (counts > 0)).any():
+            groups, firsts = np.unique(own[new], return_index=True)
+            anchors[groups], anchored[groups] = chunk[np.flatnonzero(new)[firsts]], True
+        block = anchors.take(own, axis=0, out=space[: len(own)], mode="clip")
         np.subtract(chunk, block, out=block)
-        if ends[-1] < len(own) and not np.isfinite(block[order[ends[-1] :]]).all():
+        if not np.isfinite(block[counts == 0]).all():  # any other NaN will show in the sums
             rows.checked()
-        for group in np.flatnonzero(sizes).tolist():
-            numbers = order[ends[group] - sizes[group] : ends[group]]
-            yield group, block.take(numbers, axis=0), counts[numbers]
+        yield own, block, counts
+
+
+def _add_products(scatter: Array, block: Array, counts: Array) -> None:
+    """Add the block's weighted products to the upper triangle of `scatter`, in place."""
+    if (counts != 1).any():
+        block = block * np.sqrt(counts)[:, None]
+    blas.dsyrk(1.0, block.T, 1.0, scatter.T, lower=True, overwrite_c=True)
 
 
 def sums_by_group(
@@ -184,13 +185,19 @@ def sums_by_group(
     sizes, anchors, totals = np.zeros(k), np.zeros((k, p)), np.zeros((k, p))
     scatters = np.zeros((1 if pooled else k, p, p))
     with np.errstate(all="ignore"):  # NaN and overflow are diagnosed below
-        for group, block, w in _pieces(rows, codes, weights, anchors):
-            sizes[group] += w.sum()
-            totals[group] += w @ block
-            if weights is not None and (w != 1).any():
-                block *= np.sqrt(w)[:, None]
-            target = scatters[0 if pooled else group].T  # one triangle is added to, in place
-            blas.dsyrk(1.0, block.T, 1.0, target, lower=True, overwrite_c=True)
+        step = max(256, 2**16 // p) * min(k, 16)
+        for own, block, counts in _shifted(rows, codes, weights, anchors, step):
+            sizes += np.bincount(own, counts, k)
+            if pooled:
+                membership: Any = csc_array((counts, own, np.arange(len(own) + 1)), (k, len(own)))
+                totals += membership @ block
+                _add_products(scatters[0], block, counts)
+                continue
+            for group in range(k):
+                if len(numbers := np.flatnonzero((own == group) & (counts > 0))):
+                    part, part_counts = block.take(numbers, axis=0), counts[numbers]
+                    totals[group] += part_counts @ part
+                    _add_products(scatters[group], part, part_counts)
         scatters += np.triu(scatters, 1).transpose(0, 2, 1)
         drifts = totals / np.where(sizes > 0, sizes, 1)[:, None]
         scaled = drifts * np.sqrt(sizes)[:, None]

@@ -217,10 +217,10 @@ def read_labels(y: Any, n: int, name: str = "y") -> tuple[NDArray[Any], Codes]:
         raise ValueError(
             f"{name} must hold one label for each of {n} rows, not shape {labels.shape}."
         )
-    if labels.dtype.kind in "iub" and int(labels.max()) - int(labels.min()) < 100:
-        steps = (labels if labels.dtype.kind == "b" else labels - labels.min()).astype(np.uint8)
+    if labels.dtype.kind in "iub" and int(labels.max()) - int(labels.min()) < 10**6:
+        low = labels.min() if labels.dtype.kind != "b" else np.False_
+        steps = np.subtract(labels, low, dtype=np.intp, casting="unsafe")
         present = np.bincount(steps) > 0
-        low = labels.dtype.type(0 if labels.dtype.kind == "b" else labels.min())
         return np.flatnonzero(present).astype(labels.dtype) + low, (present.cumsum() - 1)[steps]
     if labels.dtype.kind in "Mm":  # in nanoseconds, tolist() would give integers
         labels = labels.astype(f"{labels.dtype.kind}8[us]")
