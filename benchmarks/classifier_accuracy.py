@@ -50,7 +50,7 @@ def minimax():
         ours, *theirs = (
             cross_validated(m, X, y, True) for m in [Model("minimax"), *rivals("balanced")]
         )
-        return [ours, *theirs, ours - min(theirs)]
+        return [ours, *theirs, round(ours - min(theirs), 1)]
 
     yield ["task", "minimax", "LDA", "shrinkage LDA", "balanced logistic", "behind the best rival"]
     yield from with_means(measure)
@@ -61,7 +61,7 @@ def bayes():
 
     def measure(X, y):
         ours, *theirs = (cross_validated(m, X, y, False) for m in [Model(), *rivals()])
-        return [ours, *theirs, ours - theirs[0]]
+        return [ours, *theirs, round(ours - theirs[0], 1)]
 
     yield ["task", "Bayes", "LDA", "shrinkage LDA", "logistic", "behind LDA"]
     yield from with_means(measure)

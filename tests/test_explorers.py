@@ -61,6 +61,8 @@ def test_every_preset_and_every_end(name):
     for preset in panel.preset.options:
         panel.preset.value = preset
         assert all(ax.get_xlabel() and ax.get_ylabel() for ax in panel.canvas.figure.axes)
+        figure = panel.canvas.figure
+        assert all(key.get_window_extent().width < figure.bbox.width for key in figure.legends)
         drive_to_every_corner(panel)
 
 

@@ -86,10 +86,10 @@ def _tangent_scene(figure: Figure, pair: NormalPair) -> Update:
     data_plane(left, pair)
     show_trial, show_best = line_for(left, color=RED, lw=2), line_for(left, "--", color=GREEN)
     margin_plane(right, pair, low=-0.05)
-    arc = moving(right, color=GREEN, label="largest ellipse (2.9)")
+    arc = moving(right, color=GREEN, label="largest ellipse")
     dot = moving(right, "o", color=GREEN)
-    line = moving(right, color=RED, lw=2, label="your direction's line")
-    touched = moving(right, ":", color=RED, label="the ellipse it touches")
+    line = moving(right, color=RED, lw=2, label="your line")
+    touched = moving(right, ":", color=RED, label="its ellipse")
     delta, quarter = pair.mean2 - pair.mean1, np.linspace(0, np.pi / 2, 60)
 
     def update(t: float, angle: float) -> Readout:

@@ -72,8 +72,8 @@ def _estimates_scene(figure: Figure, pair: NormalPair) -> Update:
 
     def update(n: int, idle: int, shrinkage: float) -> Readout:
         truth, rng = with_idle(pair, idle), np.random.default_rng(0)
-        first = rng.multivariate_normal(truth.mean1, truth.cov1, (20, n), method="cholesky")
-        second = rng.multivariate_normal(truth.mean2, truth.cov2, (20, n), method="cholesky")
+        first = rng.multivariate_normal(truth.mean1, truth.cov1, (15, n), method="cholesky")
+        second = rng.multivariate_normal(truth.mean2, truth.cov2, (15, n), method="cholesky")
         errors = np.array(
             [
                 _three_errors(truth, list(both), shrinkage)
