@@ -85,19 +85,19 @@ class Rows(NamedTuple):
     columns: Columns
     name: str
 
-    def blocks(self, width: int = 1) -> Iterator[tuple[slice, Array]]:
+    def blocks(self, width: int = 1) -> Iterator[Array]:
         """Runs of rows in float64, checked to be finite: a megabyte, even at `width` columns."""
         n, p = self.values.shape
         step = max(1, 2**17 // max(p, width))
-        for span in (slice(start, start + step) for start in range(0, n, step)):
-            block = self.values[span].astype(np.float64, copy=False)
+        for start in range(0, n, step):
+            block = self.values[start : start + step].astype(np.float64, copy=False)
             good = np.isfinite(block)
             if not good.all():
                 i, j = np.argwhere(~good)[0].tolist()
                 what = "a missing value (NaN)" if np.isnan(block[i, j]) else "infinity"
                 where = f"{self.name} has {what} in column {column_name(self.columns, j)},"
-                raise RowError(where, span.start + i, ". Drop that row or fill the value in.")
-            yield span, block
+                raise RowError(where, start + i, ". Drop that row or fill the value in.")
+            yield block
 
     @property
     def single(self) -> bool:

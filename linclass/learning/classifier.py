@@ -160,8 +160,7 @@ class AndersonBahadurClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
             fit, groups = train_on_rows(settings, data)
         else:
             fit = train_with_guarantee(settings, data, check_random_state(self.random_state))
-        moments = groups and dict(zip(data.labels.tolist(), groups, strict=True))
-        self._start(data.labels, data.rows.values.shape[1], data.rows.columns, moments or None)
+        self._start(data.labels, data.rows.values.shape[1], data.rows.columns, groups)
         return self._finish(settings, fit)
 
     def fit_moments(self, moments: Mapping[Any, Moments]) -> Self:
@@ -285,7 +284,7 @@ class AndersonBahadurClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         weights, offsets = (self.coef_, self._offsets) if costs else self._odds
         blocks = rows.blocks(width=len(self.classes_) ** 2)
         return np.concatenate(
-            [combine((x[:, order] - self._origin) @ weights.T + offsets) for _, x in blocks]
+            [combine((x[:, order] - self._origin) @ weights.T + offsets) for x in blocks]
         )
 
     def _scores(self, pairs: Array) -> Array:

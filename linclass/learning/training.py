@@ -99,7 +99,7 @@ def train(
     )
 
 # %% ../../nbs/learning/07_training.ipynb #7f370131
-def summary_of(data: Labelled) -> tuple[Summary, list[Moments] | None]:
+def summary_of(data: Labelled) -> tuple[Summary, dict[Any, Moments] | None]:
     """The summary of the classes, and their moments unless the table is wide."""
     rows, labels, codes, weights = data
     n, p = rows.values.shape
@@ -110,11 +110,11 @@ def summary_of(data: Labelled) -> tuple[Summary, list[Moments] | None]:
     if p > max(n, 200):
         require_room(len(labels), n)
         return summarise_wide(rows, codes, weights), None
-    groups = list(data.moments().values())
-    return summarise(groups), groups
+    groups = data.moments()
+    return summarise(list(groups.values())), groups
 
 
-def train_on_rows(settings: Settings, data: Labelled) -> tuple[Fit, list[Moments] | None]:
+def train_on_rows(settings: Settings, data: Labelled) -> tuple[Fit, dict[Any, Moments] | None]:
     """The fit, and the classes' moments unless the table is wide."""
     summary, groups = summary_of(data)
     needs_rows = not settings.formula or None in (settings.shrinkage, settings.pooling)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..base.checks import as_probability, frozen
 from ..base.covariances import as_covariance
-from ..base.moments import Moments, labelled_moments, moments_by_group, sums_by_group
+from ..base.moments import Moments, labelled_moments, moments_of, sums_by_group
 from ..base.rows import column_name, matched_rows, read_labels, read_rows
 from .distance import References, lay_out
 from .result import NearestResult
@@ -52,7 +52,7 @@ def _newcomer(sample: Any, references: References) -> Moments:
     if isinstance(sample, Moments):
         return sample.matched(p, columns, "sample")
     rows = matched_rows(sample, "sample", p, columns)
-    return moments_by_group(rows, np.zeros(len(rows.values), np.intp), 1)[0]
+    return moments_of(rows)
 
 # %% ../../nbs/nearest/08_tool.ipynb #517e8026
 def nearest_population(

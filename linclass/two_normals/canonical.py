@@ -31,6 +31,11 @@ class Canonical(NamedTuple):
         with np.errstate(divide="ignore"):
             return self.var1 / self.var2
 
+    @property
+    def regular(self) -> bool:
+        """Whether both populations fill the same subspace."""
+        return self.separator is None and bool(self.var1.all() and self.var2.all())
+
     def swapped(self) -> "Canonical":
         """The same problem with the populations' names exchanged, and u reflected."""
         return self._replace(var1=self.var2, var2=self.var1)

@@ -23,7 +23,7 @@ from linclass.base.checks import (
     log_ratio,
 )
 from ..base.covariances import rounding_size, span_of
-from ..base.moments import Moments, moments_by_group
+from ..base.moments import Moments, moments_of
 from ..base.rows import Columns, matched_vector, read_rows
 from ..drawing.tables import Printable, Table
 from .admissible import angle_range
@@ -46,7 +46,7 @@ def _sample_moments(X: Any, name: str) -> Moments:
     rows = read_rows(X, name, width=1)
     if len(rows.values) < 2:
         raise ValueError(f"{name} needs at least 2 rows to estimate a covariance.")
-    return moments_by_group(rows, np.zeros(len(rows.values), np.intp), 1)[0]
+    return moments_of(rows)
 
 
 def _estimated(X1: Any, X2: Any) -> Problem:

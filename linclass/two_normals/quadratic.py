@@ -82,7 +82,7 @@ class QuadraticRule(Printable):
         """L for each row of `X` (n, p): positive for population 2, and infinite if that is certain."""
         mean1 = self._problem.mean1
         rows = matched_rows(X, "X", len(mean1), self._problem.columns)
-        return np.concatenate([self._score(block - mean1) for _, block in rows.blocks()])
+        return np.concatenate([self._score(block - mean1) for block in rows.blocks()])
 
     def predict(self, X: Any) -> NDArray[np.int64]:
         """1 or 2 for each row of `X` (n, p)."""
@@ -121,7 +121,7 @@ def _constant_score(value: float, centred: Array) -> Array:
 
 def quadratic_rule(problem: Problem, form: Canonical, offset: float) -> QuadraticRule:
     """The likelihood-ratio rule for stakes with log(w2 / w1) = `offset`."""
-    if form.separator is not None or not (form.var1.all() and form.var2.all()):
+    if not form.regular:
         if form.separator is None and _amplification(problem, form) > 1e12:
             raise AccuracyError(
                 "Rounding hides whether the two populations share a subspace. "

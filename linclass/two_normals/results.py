@@ -133,7 +133,7 @@ def _whole_curve(form: Canonical) -> Array:
 def trace_frontier(problem: Problem, form: Canonical, y2: Array | None) -> Frontier:
     """The frontier at the margins `y2`, or along its whole length."""
     asked = _whole_curve(form) if y2 is None else y2
-    if form.separator is None and form.var1.all() and form.var2.all():
+    if form.regular:
         pieces = np.array_split(asked, 1 + len(asked) * len(form.shift) // 2**15)
         y1, y2 = np.concatenate([frontier_at(form, piece).y1 for piece in pieces]), asked
     else:  # the frontier may end, and a rule beyond its end is better than asked

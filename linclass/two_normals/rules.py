@@ -87,7 +87,7 @@ class LinearRule(Printable):
     def predict(self, X: Any) -> NDArray[np.int64]:
         """1 or 2 for each row of `X` (n, p)."""
         rows = matched_rows(X, "X", len(self.b), self.columns)
-        return np.concatenate([1 + (block @ self.b > self.c) for _, block in rows.blocks()])
+        return np.concatenate([1 + (block @ self.b > self.c) for block in rows.blocks()])
 
     def _tables(self) -> list[Table]:
         title = f"Linear rule: population 1 where b'x <= {self.c:.6g}"
