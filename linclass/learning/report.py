@@ -211,7 +211,8 @@ def _draw_errors(report: Report, ax: "Axes | None") -> "Axes":
     ax.errorbar(report.errors, rows, xerr=bars, fmt="o", color=BLUE, label="cross-validated")
     ax.plot(report.formula_errors, rows, "s", color=BLACK, label="formula")
     ax.set_yticks(rows, list(map(plain, report.classes)))
-    legend(ax)
+    ax.set_ylim(-0.5, 1.15 * len(rows) - 0.5)  # room for the legend above the last class
+    legend(ax, "upper right", columns=2)
     return ax
 
 
