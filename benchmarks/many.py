@@ -11,8 +11,8 @@ from scipy.optimize import minimize
 from scipy.special import ndtr, ndtri
 
 import linclass as lc
-from linclass.many.margins import View, exact, margins
-from linclass.many.sampling import LEVEL
+from linclass.many_normals.margins import View, exact, margins
+from linclass.many_normals.sampling import LEVEL
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from crowds import random_populations, shells, simplex, star

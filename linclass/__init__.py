@@ -12,25 +12,25 @@ __all__ = ['AccuracyError', 'Comparison', 'Frontier', 'LinearRule', 'Moments', '
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .base.moments import Moments
-from .nearest.result import NearestResult
-from .nearest.tool import nearest_population
-from .two_normals.pair import NormalPair
-from .two_normals.quadratic import QuadraticRule
-from .two_normals.results import Comparison, Frontier
-from .two_normals.roc import ROC
-from .two_normals.rules import LinearRule
-from .two_normals.tails import AccuracyError
+from .casework.nearest import nearest_population
+from .casework.nearest_result import NearestResult
+from .estimation.moments import Moments
+from .two_normals.linear_rule import LinearRule
+from .two_normals.normal_pair import NormalPair
+from .two_normals.quadratic_rule import QuadraticRule
+from .two_normals.quadratic_tails import AccuracyError
+from .two_normals.roc_curve import ROC
+from .two_normals.rule_sets import Comparison, Frontier
 
 if TYPE_CHECKING:
     from linclass import datasets, explore
-    from linclass.casework.groups import GroupComparison, compare_groups
-    from linclass.casework.identify import Identification, identify
-    from linclass.learning.classifier import AndersonBahadurClassifier
-    from linclass.learning.report import Report, report
-    from linclass.learning.screening import OutlierWarning
-    from linclass.many.populations import NormalPopulations
-    from linclass.many.rules import LinearMachine, PopulationComparison, PopulationRule
+    from linclass.casework.group_comparison import GroupComparison, compare_groups
+    from linclass.casework.identification import Identification, identify
+    from linclass.classifier.estimator import AndersonBahadurClassifier
+    from linclass.estimation.outliers import OutlierWarning
+    from linclass.many_normals.populations import NormalPopulations
+    from linclass.many_normals.rules import LinearMachine, PopulationComparison, PopulationRule
+    from linclass.reporting.report import Report, report
 
 _all_ = [
     "AccuracyError",
@@ -59,18 +59,18 @@ _all_ = [
     "explore",
 ]
 _ON_FIRST_USE = {
-    "AndersonBahadurClassifier": "learning.classifier",
-    "OutlierWarning": "learning.screening",
-    "Report": "learning.report",
-    "report": "learning.report",
-    "NormalPopulations": "many.populations",
-    "LinearMachine": "many.rules",
-    "PopulationComparison": "many.rules",
-    "PopulationRule": "many.rules",
-    "identify": "casework.identify",
-    "Identification": "casework.identify",
-    "compare_groups": "casework.groups",
-    "GroupComparison": "casework.groups",
+    "AndersonBahadurClassifier": "classifier.estimator",
+    "OutlierWarning": "estimation.outliers",
+    "Report": "reporting.report",
+    "report": "reporting.report",
+    "NormalPopulations": "many_normals.populations",
+    "LinearMachine": "many_normals.rules",
+    "PopulationComparison": "many_normals.rules",
+    "PopulationRule": "many_normals.rules",
+    "identify": "casework.identification",
+    "Identification": "casework.identification",
+    "compare_groups": "casework.group_comparison",
+    "GroupComparison": "casework.group_comparison",
     "datasets": None,
     "explore": None,
 }

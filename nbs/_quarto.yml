@@ -42,22 +42,30 @@ website:
       - section: Behind the scenes
         contents:
           - package.ipynb
-          - section: Input and results
-            contents: base/*.ipynb
+          - section: Storage
+            contents: storage/*.ipynb
+          - section: Input and tables
+            contents: inputs/*.ipynb
+          - section: Drawing
+            contents: drawing/*.ipynb
+          - section: Estimation
+            contents: estimation/*.ipynb
           - section: Two populations
             contents: two_normals/*.ipynb
           - section: Many populations
-            contents: many/*.ipynb
-          - section: The nearest population
-            contents: nearest/*.ipynb
+            contents: many_normals/*.ipynb
+          - section: The classifier's steps
+            contents: classifier/steps/*.ipynb
+          - section: Batches and Dask
+            contents: classifier/batches/*.ipynb
           - section: The classifier
-            contents: learning/*.ipynb
-          - section: The report
-            contents: reporting/*.ipynb
+            contents: classifier/*.ipynb
           - section: Casework
             contents: casework/*.ipynb
-          - section: Drawing
-            contents: drawing/*.ipynb
+          - section: The report
+            contents: reporting/*.ipynb
+          - section: Data sets
+            contents: datasets/*.ipynb
           - section: Explorers
             contents: explore/*.ipynb
           - section: Teaching

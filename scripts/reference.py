@@ -14,10 +14,10 @@ from linclass.teaching.exercises import Exercise, ask
 # Each page's title, and the parts of the package whose public names it shows.
 SUBJECTS = {
     "pair": ("Two normal populations", ["two_normals"]),
-    "many": ("Many normal populations", ["many"]),
-    "classifier": ("The classifier and its report", ["learning", "reporting"]),
-    "samples": ("Nearest populations and casework", ["nearest", "casework"]),
-    "data": ("Moments and data sets", ["base", "datasets"]),
+    "many": ("Many normal populations", ["many_normals"]),
+    "classifier": ("The classifier and its report", ["classifier", "reporting", "outliers"]),
+    "samples": ("Nearest populations and casework", ["casework"]),
+    "data": ("Moments and data sets", ["inputs", "estimation", "datasets"]),
     "explore": ("Explorers and exercises", ["explore", "drawing", "teaching"]),
 }
 FIELD_SECTIONS = ("Parameters", "Returns", "Yields", "Attributes", "Raises", "Warns")

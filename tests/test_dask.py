@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_wine
 
 import linclass as lc
-from linclass.learning.distributed import accuracy, map_rows, tally_on_workers
+from linclass.classifier.batches.distributed import accuracy, map_rows, summary_on_workers
 
 Model = lc.AndersonBahadurClassifier
 OPTIONS = {"shrinkage": 0.1, "pooling": 0.5, "threshold": "normal"}
@@ -66,12 +66,12 @@ def first_column(block):
 
 
 def assert_paired(X, y, w=None, rows=N):
-    tally = tally_on_workers(X, y, w)
-    assert sum(summary.rows for summary in tally.weights.values()) == rows
-    for label, group in tally.moments.items():
+    summary = summary_on_workers(X, y, w)
+    assert sum(summary.rows for summary in summary.weights.values()) == rows
+    for label, group in summary.moments.items():
         assert group.mean[0] == label and group.scatter[0, 0] == 0
         if w is not None:  # the sum of w times b is that of w squared only if every b is its w
-            assert group.n * group.mean[1] == pytest.approx(tally.weights[label].squares)
+            assert group.n * group.mean[1] == pytest.approx(summary.weights[label].squares)
 
 
 SHUFFLES = {
@@ -127,9 +127,9 @@ def test_arrays_from_a_shuffled_table_are_refused(anywhere, step):
         (table[AB], frame["y"].to_numpy()),
     ]:
         with pytest.raises(ValueError, match=f"X and y {REFUSAL}.* one Dask frame"):
-            tally_on_workers(X, y)
+            summary_on_workers(X, y)
     with pytest.raises(ValueError, match=f"X and sample_weight {REFUSAL}"):
-        tally_on_workers(table[AB], table["y"], frame["w"].to_numpy())
+        summary_on_workers(table[AB], table["y"], frame["w"].to_numpy())
 
 
 def test_other_ways_to_share_a_shuffle(anywhere):
@@ -159,7 +159,7 @@ def test_only_a_true_key_can_pair_frames_that_parted():
         (tied[AB], source[["day", "y"]].set_index("day")["y"]),
     ]:
         with pytest.raises(ValueError, match=REFUSAL):
-            tally_on_workers(X, y)
+            summary_on_workers(X, y)
 
 
 def test_frames_in_different_orders_are_refused():
@@ -173,9 +173,9 @@ def test_frames_in_different_orders_are_refused():
         (dd.from_pandas(mixed[AB], 4), da.from_array(mixed["y"].to_numpy())),
     ]:
         with pytest.raises(ValueError, match=REFUSAL):
-            tally_on_workers(X, y)
+            summary_on_workers(X, y)
     with pytest.raises(ValueError, match="y has 599 entries, but X has 600 rows"):
-        tally_on_workers(table[AB], frame["y"].to_numpy()[1:])
+        summary_on_workers(table[AB], frame["y"].to_numpy()[1:])
 
 
 def test_separate_sources_in_one_order_are_paired(parquet):
@@ -216,10 +216,10 @@ def test_unused_parquet_columns_are_not_read(parquet, monkeypatch):
 def test_weights_are_summarised_over_all_blocks():
     weights = np.where(frame.day < 5, 0, np.where(frame.y, 1e-6 * frame.w, frame.w))
     weights[:150] = 0
-    tally = tally_on_workers(dd.from_pandas(frame[["b", "id"]], 12), frame["y"], weights)
-    for label, found in tally.weights.items():
+    summary = summary_on_workers(dd.from_pandas(frame[["b", "id"]], 12), frame["y"], weights)
+    for label, found in summary.weights.items():
         used = (frame.y == label) & (weights > 0)
-        own, group = weights[used], tally.moments[label]
+        own, group = weights[used], summary.moments[label]
         assert (found.rows, found.least, found.most) == (len(own), own.min(), own.max())
         assert (found.total, found.squares) == pytest.approx(
             (own.sum(), own @ own), abs=0, rel=1e-9
@@ -315,7 +315,7 @@ def test_empty_partitions_and_the_guarantee():
     with pytest.raises(ValueError, match="needs rows"):
         Model("fixed_error", protected_class="c").fit(two.drop(columns="label"), two["label"])
     with pytest.raises(ValueError, match="X has no rows"):
-        tally_on_workers(two[two.ash < 0].drop(columns="label"), two[two.ash < 0]["label"])
+        summary_on_workers(two[two.ash < 0].drop(columns="label"), two[two.ash < 0]["label"])
 
 
 def test_score_and_a_lazy_prediction_that_outlives_a_refit(anywhere, parquet):

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from linclass.base.classes import read_labelled
-from linclass.base.gaps import complete, require_observed
+from linclass.estimation.missing import complete, require_observed
+from linclass.inputs.classes import read_labelled
 
 
-def gappy(seed, n=90, p=5, k=3, share=0.25):
+def incomplete(seed, n=90, p=5, k=3, share=0.25):
     rng, codes = np.random.default_rng(seed), np.arange(n) % k
     whole = rng.normal(size=(n, p)) @ rng.normal(size=(p, p)) + rng.normal(size=(k, p))[codes]
     return np.where(rng.random((n, p)) < share, np.nan, whole), codes, whole
@@ -15,7 +15,7 @@ def gappy(seed, n=90, p=5, k=3, share=0.25):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_units_origin_and_order_do_not_matter(seed):
-    X, codes, _ = gappy(seed)
+    X, codes, _ = incomplete(seed)
     rng = np.random.default_rng(seed)
     units = rng.choice([-1, 1], 5) * 10 ** rng.uniform(-9, 9, 5)
     rows, columns = rng.permutation(90), rng.permutation(5)
@@ -28,7 +28,7 @@ def test_units_origin_and_order_do_not_matter(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_weight_counts_rows(seed):
-    X, codes, _ = gappy(seed)
+    X, codes, _ = incomplete(seed)
     weights = np.random.default_rng(seed).integers(0, 4, 90)
     weighted = complete(X, codes, 3, weights.astype(float))
     repeated = complete(X.repeat(weights, axis=0), codes.repeat(weights), 3)
@@ -37,7 +37,7 @@ def test_a_weight_counts_rows(seed):
 
 
 def test_gaps_get_the_regression_on_the_observed_columns():
-    X, codes, _ = gappy(0)
+    X, codes, _ = incomplete(0)
     done, extra = complete(X, codes, 3), np.zeros((3, 5, 5))
     for row, filled, c in zip(X, done.filled, codes, strict=True):
         o, m = np.flatnonzero(~np.isnan(row)), np.flatnonzero(np.isnan(row))
@@ -50,7 +50,7 @@ def test_gaps_get_the_regression_on_the_observed_columns():
 
 
 def test_constant_and_collinear_columns_and_empty_rows():
-    _, codes, whole = gappy(1, n=300, p=3)
+    _, codes, whole = incomplete(1, n=300, p=3)
     whole = np.c_[whole, whole[:, 0] - whole[:, 1], np.full(300, 0.1), 0.3 * codes]
     X = np.where(np.random.default_rng(0).random(whole.shape) < 0.15, np.nan, whole)
     X[:3] = np.nan
@@ -64,7 +64,7 @@ def test_constant_and_collinear_columns_and_empty_rows():
 
 @pytest.mark.parametrize(("n", "p"), [(160, 60), (30, 40), (12, 2)])
 def test_few_rows_give_an_invertible_covariance(n, p):
-    X, codes, _ = gappy(2, n, p, k=2)
+    X, codes, _ = incomplete(2, n, p, k=2)
     cov = complete(X, codes, 2).cov
     assert np.linalg.eigvalsh(cov / np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))).min() > 0.01
 

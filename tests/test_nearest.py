@@ -10,8 +10,8 @@ from pairs import seeds
 from scipy import stats
 
 import linclass as lc
-from linclass.nearest.distance import Layout
-from linclass.nearest.uncertainty import distance_intervals, may_be_nearest, membership_pvalues
+from linclass.casework.distance import Layout
+from linclass.casework.uncertainty import distance_intervals, may_be_nearest, membership_pvalues
 
 STUDIES = 1500
 NOISE = 3 * (0.05 * 0.95 / STUDIES) ** 0.5

@@ -6,11 +6,11 @@ from hypothesis import given
 from pairs import seeds
 
 import linclass as lc
-from linclass.nearest.distance import Layout
-from linclass.nearest.known import squared_mahalanobis, theorem1_scores
-from linclass.nearest.rivals import MOST_RIVALS
-from linclass.nearest.uncertainty import may_be_nearest
-from linclass.nearest.unknown import regression_scores, theorem2_scores, total_scatter
+from linclass.casework.distance import Layout
+from linclass.casework.mahalanobis import squared_mahalanobis, theorem1_scores
+from linclass.casework.rivals import MOST_RIVALS
+from linclass.casework.srivastava import regression_scores, theorem2_scores, total_scatter
+from linclass.casework.uncertainty import may_be_nearest
 
 
 def study(rng, sizes, p=3):

@@ -17,7 +17,7 @@ from scipy.special import ndtr
 from scipy.stats import multivariate_normal, norm
 
 import linclass as lc
-from linclass.many.polyhedra import polyhedron_chances
+from linclass.many_normals.polyhedra import polyhedron_probabilities
 
 I2 = np.eye(2)
 NOISE = 0.011  # over four standard errors of `simulated`
@@ -86,7 +86,7 @@ def test_polyhedra_with_one_common_factor(seed):
         points=(gaps / shared).clip(-8, 8),
         limit=200,
     )[0]
-    found = polyhedron_chances(np.c_[shared, np.diag(own)][None], gaps[None]).inside[0]
+    found = polyhedron_probabilities(np.c_[shared, np.diag(own)][None], gaps[None]).inside[0]
     assert found == pytest.approx(wanted / np.sqrt(2 * np.pi), abs=2e-7)
 
 
@@ -272,9 +272,9 @@ def test_equal_means():
     same = lc.NormalPopulations(np.zeros((3, 2)), I2)
     assert same.minimax().errors == pytest.approx([2 / 3] * 3)
     assert same.bayes([0.2, 0.5, 0.3]).errors.tolist() == [1, 0, 1]
-    twins = lc.NormalPopulations([0, 0, 0], [1, 4, 1]).quadratic([0.2, 0.4, 0.4])
+    duplicates = lc.NormalPopulations([0, 0, 0], [1, 4, 1]).quadratic([0.2, 0.4, 0.4])
     pair = lc.NormalPair(0, 4, 0, 1).quadratic()
-    assert twins.errors == pytest.approx([1, pair.error1, pair.error2])
+    assert duplicates.errors == pytest.approx([1, pair.error1, pair.error2])
     two = lc.NormalPopulations([0, 0], [1, 4])
     assert two.minimax().errors == pytest.approx([0.5, 0.5])
     assert two.bayes().errors.mean() == pytest.approx(two.compare().risks["best linear"], abs=1e-6)

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from linclass.base import progress as module
-from linclass.base.classes import read_labelled
-from linclass.base.progress import progress
-from linclass.learning.fingerprints import MAX_MARKS, fingerprint, overlap
+from linclass.classifier.fingerprints import MAX_MARKS, fingerprint, overlap
+from linclass.inputs.classes import read_labelled
+from linclass.inputs.progress import progress
+from linclass.inputs.progress import progress as module
 from linclass.reporting.intervals import predictive_interval, rate_interval
 from linclass.reporting.measures import binomial_interval
 

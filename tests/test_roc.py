@@ -8,9 +8,9 @@ from scipy.integrate import quad
 from scipy.stats import foldnorm, multivariate_normal, norm, rankdata
 
 import linclass as lc
-from linclass.two_normals.canonical import canonical_form
-from linclass.two_normals.roc import d_prime, roc_curve
-from linclass.two_normals.rules import make_problem
+from linclass.two_normals.canonical_form import canonical_form
+from linclass.two_normals.linear_rule import make_problem
+from linclass.two_normals.roc_curve import d_prime, roc_curve
 
 RULES = ("score", "linear", "quadratic")
 

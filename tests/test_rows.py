@@ -16,8 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linclass as lc
-from linclass.base.classes import by_class, levels_are_sorted, read_labelled
-from linclass.base.rows import matched_rows, read_groups, read_labels, read_rows
+from linclass.inputs.classes import by_class, levels_are_sorted, read_labelled
+from linclass.inputs.rows import matched_rows, read_groups, read_labels, read_rows
 
 CELLS = {"a": [1.5, None, 3.0], "b": [4, 5, None], "c": [True, None, False]}
 NUMBERS = np.array([[1.5, 4, 1], [np.nan, 5, np.nan], [3, np.nan, 0]])
@@ -48,7 +48,7 @@ kinds = pd.Series(list("abab"), birds.index)
 @pytest.mark.parametrize("kind", FRAMES | ARRAYS)
 def test_every_kind_of_gap_becomes_nan(kind):
     rows = read_rows((FRAMES | ARRAYS)[kind])
-    np.testing.assert_array_equal(np.vstack(list(rows.blocks(gaps=True))), NUMBERS)
+    np.testing.assert_array_equal(np.vstack(list(rows.blocks(allow_missing=True))), NUMBERS)
     assert rows.columns == (("a", "b", "c") if kind in FRAMES else None)
     with pytest.raises(ValueError, match="missing value .* column ('a'|0), row 1"):
         rows.checked()
@@ -59,7 +59,7 @@ def test_text_and_infinity_are_named_in_every_library(make):
     with pytest.raises(ValueError, match="column 'b' holds text: '3,5' in row 1"):
         read_rows(make({"a": [1, 2], "b": ["4", "3,5"]}))
     with pytest.raises(ValueError, match="infinity in column 'b', row 1"):
-        read_rows(make({"a": [None, 2.0], "b": [1.0, np.inf]})).checked(gaps=True)
+        read_rows(make({"a": [None, 2.0], "b": [1.0, np.inf]})).checked(allow_missing=True)
 
 
 def test_repeated_columns_and_lazy_frames_are_refused():
@@ -100,7 +100,7 @@ def test_a_row_goes_by_the_frames_index(index, name):
     ]
     for fault in faults:
         with pytest.raises(ValueError, match=f"row {name}"):
-            read_labelled(*fault).rows.checked(gaps=True)
+            read_labelled(*fault).rows.checked(allow_missing=True)
 
 
 def test_rows_keep_their_names_when_picked_or_reordered():
@@ -229,7 +229,7 @@ def test_arrays_load_no_frame_library():
 
 def test_base_imports_nothing_else_of_the_package():
     imported = set()
-    for path in (Path(lc.__file__).parent / "base").glob("*.py"):
+    for path in (Path(lc.__file__).parent / "inputs").glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import):
                 imported |= {alias.name for alias in node.names}

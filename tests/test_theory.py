@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from pairs import random_pair, risk, seeds
 
 import linclass as lc
-from linclass.theory.admissible import admissible_rule
-from linclass.theory.bayes import bayes_rule
-from linclass.theory.frontier import allowed_angles, exceptional_rule, fixed_error_rule
-from linclass.theory.margins import canonical_coordinates, margins
-from linclass.theory.minimax import minimax_rule
-from linclass.theory.quadratic import log_likelihood_ratio
+from linclass.two_normals.admissible import admissible_rule
+from linclass.two_normals.bayes import bayes_rule
+from linclass.two_normals.frontier import allowed_angles, exceptional_rule, fixed_error_rule
+from linclass.two_normals.likelihood_ratio import log_likelihood_ratio
+from linclass.two_normals.margins import canonical_coordinates, margins
+from linclass.two_normals.minimax import minimax_rule
 
 
 def posed(seed):

@@ -9,10 +9,10 @@ __all__ = ['BY_CHANCE', 'LEAST_POWER', 'POWER_STEP', 'held_out_distances', 'temp
 import numpy as np
 from scipy.optimize import brentq
 
-from ..base.checks import EPS, Array
-from ..base.gaps import BLOCK_CELLS
-from .formulas import log_densities
-from .typicality import Members
+from .typicalities import Members
+from ..estimation.missing import BLOCK_CELLS
+from ..estimation.normal_theory import log_densities
+from ..inputs.checks import EPS, Array
 
 BY_CHANCE = 2  # standard errors by which confidence may exceed accuracy
 LEAST_POWER = 0.1  # keeps the order of the groups, even if the references seem to say nothing

@@ -9,7 +9,7 @@ __all__ = ['rule', 'tangent', 'frontier', 'exceptional']
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..base.tables import cell
+from ..drawing.canvas import Readout, Update
 from linclass.drawing.figures import (
     BLACK,
     BLUE,
@@ -21,7 +21,7 @@ from linclass.drawing.figures import (
     labelled,
     moving,
 )
-from ..drawing.panel import Panel, Preset, Readout, Slider, Update
+from ..drawing.panel import Panel, Preset, Slider
 from linclass.explore.stage import (
     caption,
     crossing,
@@ -35,7 +35,8 @@ from linclass.explore.stage import (
     presets_for,
     rules_stage,
 )
-from ..two_normals.pair import NormalPair
+from ..inputs.tables import cell
+from ..two_normals.normal_pair import NormalPair
 
 _CUT_END = 3.0  # of the cut's slider, in overall standard deviations
 _SAME_ROOTS = 1e-9  # roots that differ by a smaller share than this differ only by rounding

@@ -18,8 +18,6 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from scipy.special import ndtr
 
-from ..base.checks import Array
-from ..base.tables import cell, chance
 from linclass.drawing.figures import (
     BLACK,
     BLUE,
@@ -31,8 +29,10 @@ from linclass.drawing.figures import (
     plain,
 )
 from ..drawing.panel import Preset
-from ..two_normals.pair import NormalPair
-from ..two_normals.rules import LinearRule
+from ..inputs.checks import Array
+from ..inputs.tables import cell, probability
+from ..two_normals.linear_rule import LinearRule
+from ..two_normals.normal_pair import NormalPair
 
 Show = Callable[[LinearRule], None]
 _THICKNESS = 1e-8  # added to a singular pair, as a share of each variance; errors move by its root
@@ -252,7 +252,7 @@ def direction_at(pair: NormalPair, degrees: float) -> Array:
 
 def errors_of(rule: LinearRule) -> dict[str, object]:
     """A rule's errors, for a read-out."""
-    return {"error 1": chance(rule.log_error1), "error 2": chance(rule.log_error2)}
+    return {"error 1": probability(rule.log_error1), "error 2": probability(rule.log_error2)}
 
 
 def short(name: object, points: float) -> str:

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.checks import Array
-from ..base.progress import progress
-from ..base.rows import Codes, read_rows
+from ..inputs.checks import Array
+from ..inputs.progress import progress
+from ..inputs.rows import Codes, read_rows
 from .folds import Design, sample_by_class, splits_of
-from .importance import Trial, spoilt_errors
+from .importance import Trial, permuted_errors
 from .study import Study, parts_of, quietly, transformed
 
 DRIFT_ROWS = 20_000  # shared among the classes: enough to see two rules differ by a point or less
@@ -48,7 +48,7 @@ def translation(refitted: Array, fitted: Array) -> Callable[[Array], Array]:
     return translate
 
 # %% ../../nbs/reporting/05_evaluation.ipynb #a668632f
-def _scores_without_gaps(model: Any, table: Any) -> Array:
+def _scores_when_filled(model: Any, table: Any) -> Array:
     steps, classifier = parts_of(model)
     values = read_rows(transformed(steps, table)).values
     means: Any = classifier.means_  # a model without them has refused the gaps already
@@ -65,7 +65,7 @@ class _Judge(NamedTuple):
 
     def scores(self, table: Any) -> Array:
         if self.fill:
-            return self.translate(_scores_without_gaps(self.model, table))
+            return self.translate(_scores_when_filled(self.model, table))
         return self.translate(self.model.decision_function(table))
 
     def picks(self, table: Any) -> Codes:
@@ -111,7 +111,7 @@ class Verdicts(NamedTuple):
     fits: int
     repeated: bool
     drift: Array  # for each class
-    spoilt: Codes  # the tested rows that were in the trial of importance
+    permuted: Codes  # the tested rows that were in the trial of importance
     rises: Array | None  # (spoilt, columns): extra mistakes when spoilt
 
 
@@ -120,12 +120,12 @@ def _gathered(
 ) -> Verdicts:
     codes, rng = study.data.codes, np.random.default_rng(0)
     times, folds, scores = np.zeros(len(codes)), np.zeros_like(codes), np.zeros_like(fitted)
-    chances = np.zeros((len(codes), len(study.data.labels)))
-    spoilt = np.flatnonzero(trial.chosen) if trial else np.arange(0)
-    rises = np.zeros((len(spoilt), study.table.shape[1] if trial else 0))
+    probabilities = np.zeros((len(codes), len(study.data.labels)))
+    permuted = np.flatnonzero(trial.chosen) if trial else np.arange(0)
+    rises = np.zeros((len(permuted), study.table.shape[1] if trial else 0))
     common = sample_by_class(codes, ranks, DRIFT_ROWS // len(study.data.labels))
     drift = np.zeros(len(common))
-    fits = with_chances = 0
+    fits = with_probabilities = 0
     for judge in judges:
         if judge.model is not study.model:
             drift += picks_of(fitted[common]) != codes[common]
@@ -137,14 +137,14 @@ def _gathered(
         times[rows] += 1
         folds[rows], fits = fits, fits + 1
         if hasattr(judge.model, "predict_proba"):
-            chances[rows] += judge.model.predict_proba(table)
-            with_chances += 1
+            probabilities[rows] += judge.model.predict_proba(table)
+            with_probabilities += 1
         if trial and (tried := trial.chosen[rows]).any():
             pool = judge.donors[np.argsort(ranks[judge.donors])]
             donors = rng.choice(pool, (trial.repeats, tried.sum()))
-            after = spoilt_errors(judge.picks, study, rows[tried], donors)
+            after = permuted_errors(judge.picks, study, rows[tried], donors)
             before = (picks_of(found) != codes[rows])[tried, None]
-            rises[np.searchsorted(spoilt, rows[tried])] += after - before
+            rises[np.searchsorted(permuted, rows[tried])] += after - before
     rows, k = np.flatnonzero(times), len(study.data.labels)
     sizes = np.bincount(codes[common], minlength=k)
 
@@ -154,13 +154,13 @@ def _gathered(
     return Verdicts(
         rows,
         averaged(scores, times),
-        averaged(chances, times) if with_chances == fits else None,
+        averaged(probabilities, times) if with_probabilities == fits else None,
         folds[rows],
         fits,
         bool(times.max() > 1),
         np.bincount(codes[common], drift / fits, k) / sizes.clip(1),
-        spoilt[times[spoilt] > 0],
-        averaged(rises, times[spoilt]) if trial and times[spoilt].any() else None,
+        permuted[times[permuted] > 0],
+        averaged(rises, times[permuted]) if trial and times[permuted].any() else None,
     )
 
 # %% ../../nbs/reporting/05_evaluation.ipynb #66913382

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from scipy.special import gammainc
 from sklearn.model_selection import PredefinedSplit, check_cv
 
-from ..base.classes import Labelled
-from ..base.rows import Codes
-from ..learning.guarantee import rows_needed
+from ..classifier.steps.guarantee import rows_needed
+from ..inputs.classes import Labelled
+from ..inputs.rows import Codes
 from .study import Study, confidence_of, takes_groups
 
 FOLDS = 10
@@ -33,10 +33,12 @@ def shuffled_ranks(data: Labelled) -> Codes:
     """Each row's place in a shuffle that is decided by the values alone."""
     rows = data.rows
     least = np.nan_to_num(np.fmin.reduce(rows.values).astype(np.float64))
-    count = sum((~np.isnan(x)).sum(axis=0) for x in rows.blocks(gaps=True))
-    total = sum(np.nansum(x - least, axis=0) for x in rows.blocks(gaps=True))
+    count = sum((~np.isnan(x)).sum(axis=0) for x in rows.blocks(allow_missing=True))
+    total = sum(np.nansum(x - least, axis=0) for x in rows.blocks(allow_missing=True))
     unit = np.where(total > 0, total / np.maximum(count, 1), 1)  # from the least value to the mean
-    keys = [np.nansum(np.log1p((x - least) / unit), axis=1) for x in rows.blocks(gaps=True)]
+    keys = [
+        np.nansum(np.log1p((x - least) / unit), axis=1) for x in rows.blocks(allow_missing=True)
+    ]
     order = np.lexsort([np.concatenate(keys), data.codes])
     ranks = np.empty_like(order)
     ranks[order] = np.random.default_rng(0).permutation(len(order))
@@ -60,11 +62,11 @@ def copies_of(data: Labelled) -> Codes:
         expected *= counts[level] / n
         joint = patterns[rows] * len(counts) + level[rows]
         _, patterns[rows], sizes = np.unique(joint, return_inverse=True, return_counts=True)
-        twins = sizes[patterns[rows]] - 1
-        rows, twins = rows[twins > 0], twins[twins > 0]
+        duplicates = sizes[patterns[rows]] - 1
+        rows, duplicates = rows[duplicates > 0], duplicates[duplicates > 0]
         if not len(rows):
             return np.arange(n)
-    copied = rows[gammainc(twins, expected[rows]) < COINCIDENCE]  # a Poisson tail
+    copied = rows[gammainc(duplicates, expected[rows]) < COINCIDENCE]  # a Poisson tail
     kinds, class_sizes = patterns[copied], np.bincount(data.codes)[data.codes[copied]]
     typical = kinds[np.bincount(kinds)[kinds] > TYPICAL * class_sizes]
     copied = copied[~np.isin(kinds, typical)]

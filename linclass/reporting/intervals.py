@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, ndtri, stdtrit
 
-from ..base.checks import Array
-from ..base.rows import Codes
+from ..inputs.checks import Array
+from ..inputs.rows import Codes
 from .evaluation import Verdicts, leads_of, picks_of
 from .folds import Design
 from .measures import binomial_interval, delong, placements, predictive_value

@@ -9,7 +9,7 @@ __all__ = ['binomial_interval', 'roc_points', 'share_below', 'placements', 'delo
 import numpy as np
 from scipy.special import betaincinv
 
-from ..base.checks import Array
+from ..inputs.checks import Array
 
 # %% ../../nbs/book/17_report.ipynb #ae78f3a1
 def binomial_interval(k: float, n: float, confidence: float) -> Array:

@@ -14,10 +14,10 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from ..base.classes import SIZE_SLACK
-from ..base.gaps import class_sums
-from ..base.rows import Codes, read_rows
-from ..learning.fingerprints import NEAR, fitted_order, overlap
+from ..classifier.fingerprints import NEAR, fitted_order, overlap
+from ..estimation.missing import class_sums
+from ..inputs.classes import SIZE_SLACK
+from ..inputs.rows import Codes, read_rows
 from .study import Study, quietly, transformed
 
 SAME_MEANS = 0.01  # in standard errors: two samples agree so well once in a hundred, for each mean
@@ -61,7 +61,7 @@ class Origin(NamedTuple):
     """What the rows are to the model."""
 
     kind: str  # "training", "subset" or "new"; "presumed" or "unknown" if only taken to be so
-    twins: int = 0  # how many new rows equal a training row
+    duplicates: int = 0  # how many new rows equal a training row
     exact: bool = False  # whether the classifier was fitted to these very numbers
 
     @property
@@ -74,27 +74,27 @@ def _recognised(study: Study) -> tuple[Origin, Codes]:
     if study.classifier.means_ is None:
         return Origin("presumed"), np.arange(0)
     found = ("unknown", np.arange(0), False) if known is None else overlap(known, study.data)
-    kind, twins, exact = found
+    kind, duplicates, exact = found
     if kind == "training" or _same_moments(study):
-        return Origin("training", exact=exact), twins
+        return Origin("training", exact=exact), duplicates
     if study.steps and kind != "subset":
         kind = _behind_transformers(study) or kind
-    return Origin(kind, len(twins)), twins
+    return Origin(kind, len(duplicates)), duplicates
 
 
 def origin_of(study: Study, rows: str) -> Origin:
     """What the rows are, by the model's record or by the caller's word."""
     if not isinstance(rows, str) or rows not in ("auto", "training", "new"):
         raise ValueError(f"rows must be 'auto', 'training' or 'new', not {rows!r}.")
-    origin, twins = _recognised(study)
+    origin, duplicates = _recognised(study)
     if rows == "new":
-        return Origin("new", len(twins))
+        return Origin("new", len(duplicates))
     if rows == "training":
         return origin if origin.seen else Origin("subset")
     if origin.kind == "mixed":
-        named = ", ".join(map(study.data.rows.row_name, twins[:3]))
+        named = ", ".join(map(study.data.rows.row_name, duplicates[:3]))
         raise ValueError(
-            f"X is a mix of training rows and new rows: the model knows {len(twins):,} of these "
+            f"X is a mix of training rows and new rows: the model knows {len(duplicates):,} of these "
             f"{len(study.positions):,}, with their labels, such as rows {named}. Pass the new rows "
             "alone to judge the fitted rule, or the training rows alone to cross-validate. "
             "If the matches are coincidences, pass rows='new'; if the fit was given all these rows "

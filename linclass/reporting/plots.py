@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..base.checks import Array
 from ..drawing.figures import BLACK, BLUE, GREY, RED, class_colours, labelled, legend, plain
+from ..inputs.checks import Array
 from .evaluation import leads_of
 from .measures import binomial_interval, roc_points
 
 if TYPE_CHECKING:
-    from linclass.learning.report import Report
+    from linclass.reporting.report import Report
 
 MAX_POINTS = 5000  # on a curve or in a strip: more could not be seen
 MAX_COLUMNS = 20  # in the plot of importance
@@ -182,16 +182,21 @@ def calibration_bins(said: Array, happened: Any, confidence: float) -> Array:
 def draw_calibration(report: "Report", ax: Axes | None) -> Axes:
     if report.probabilities is None:
         raise ValueError("This report has no probabilities. They come from criterion='bayes'.")
-    chances, where = report.probabilities, ""
+    probabilities, where = report.probabilities, ""
     if report._priors is not None:
-        chances, where = chances * report.sizes / report._priors, ", at the sample's shares"
-        chances = chances / chances.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+        probabilities, where = (
+            probabilities * report.sizes / report._priors,
+            ", at the sample's shares",
+        )
+        probabilities = probabilities / probabilities.sum(axis=1, keepdims=True).clip(
+            np.finfo(float).tiny
+        )
     if len(report.classes) == 2:
-        picks = np.full(len(chances), report.classes.tolist().index(report.positive))
+        picks = np.full(len(probabilities), report.classes.tolist().index(report.positive))
         name = plain(report.positive)
     else:
-        picks, name = chances.argmax(axis=1), "the likeliest class"
-    said = chances[np.arange(len(picks)), picks]
+        picks, name = probabilities.argmax(axis=1), "the likeliest class"
+    said = probabilities[np.arange(len(picks)), picks]
     bins = calibration_bins(said, picks == report._codes, report.confidence)
     ax = labelled(ax, f"probability of {name}{where}", "share that it was", size=(4.8, 4.4))
     top = min(1, 1.2 * bins.max())

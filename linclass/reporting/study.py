@@ -19,8 +19,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
-from ..base.classes import Labelled
-from linclass.base.rows import (
+from ..classifier.estimator import AndersonBahadurClassifier
+from ..inputs.classes import Labelled
+from linclass.inputs.rows import (
     Codes,
     Columns,
     as_narwhals,
@@ -33,7 +34,6 @@ from linclass.base.rows import (
     read_labels,
     read_weights,
 )
-from ..learning.classifier import AndersonBahadurClassifier
 
 # %% ../../nbs/reporting/01_study.ipynb #1253fefb
 def _is_search(model: Any) -> bool:
@@ -187,7 +187,10 @@ def read_study(model: Any, X: Any, y: Any, sample_weight: Any, groups: Any) -> S
     columns, width = _fitted_columns(classifier), classifier.n_features_in_
     rows = matched_rows(transformed(steps, table) if steps else X, "X", width, columns)
     columns = columns or rows.columns or _names_after(steps, names_of(table))
-    rows, n = rows._replace(columns=columns, index=index_of(X)).checked(gaps=True), len(rows.values)
+    rows, n = (
+        rows._replace(columns=columns, index=index_of(X)).checked(allow_missing=True),
+        len(rows.values),
+    )
     labels, codes = read_labels(rows.beside(y, "y"), n, "y", rows.index)
     weights = rows.beside(sample_weight, "sample_weight")
     weights = read_weights(weights, n, "sample_weight", rows.index)

@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..base.rows import Codes, as_narwhals
-from ..base.tables import Table
+from ..inputs.rows import Codes, as_narwhals
+from ..inputs.tables import Table
 from .evaluation import Verdicts
 from .folds import Design
 from .origin import Origin
 from .study import Study, confidence_of
 
 if TYPE_CHECKING:
-    from linclass.learning.report import Report
+    from linclass.reporting.report import Report
 
 SHOWN = 10  # rows or columns of a long table that are printed; its frame has them all
 FEW_FOR_DELONG = 30  # rows in a class, below which the area is far from normal
@@ -52,7 +52,7 @@ def heading_of(study: Study, origin: Origin, verdicts: Verdicts) -> str:
         how = f"Errors of the fitted rule on {_counted(n, 'row')} taken to be new"
     else:
         how = f"Errors of the fitted rule on {_counted(n, 'new row')}"
-        how += f" ({origin.twins:,} also found in the fit)" * bool(origin.twins)
+        how += f" ({origin.duplicates:,} also found in the fit)" * bool(origin.duplicates)
     return f"{how}: {_settings(study.classifier)}"
 
 # %% ../../nbs/reporting/08_tables.ipynb #d5e8b81d
@@ -123,7 +123,7 @@ def missing_share(study: Study) -> float:
     return float(max(shares))
 
 
-def row_notes(study: Study, sizes: Codes, wild: Codes | None, missing: float) -> list[str]:
+def row_notes(study: Study, sizes: Codes, outliers: Codes | None, missing: float) -> list[str]:
     """The gaps, the absent classes and the wild rows. `wild` is None for new rows."""
     notes, data = [], study.data
     if missing:
@@ -132,12 +132,14 @@ def row_notes(study: Study, sizes: Codes, wild: Codes | None, missing: float) ->
         notes.append("Rows are judged on what they have; the formula and weights need whole rows.")
     if absent := data.labels[sizes == 0].tolist():
         notes.append(f"There are no rows of {', '.join(map(str, absent))} to judge.")
-    if wild is None and (count := len(study.classifier.outlier_rows_)):
+    if outliers is None and (count := len(study.classifier.outlier_rows_)):
         notes.append(f"The fit left out {_counted(count, 'row')} of its own as wild.")
-    elif wild is not None and len(wild):
-        places = wild[:SHOWN] if data.rows.index is not None else study.positions[wild[:SHOWN]]
-        named = ", ".join(map(data.rows.row_name, places)) + ", ..." * (len(wild) > SHOWN)
-        what = _counted(len(wild), "row")
+    elif outliers is not None and len(outliers):
+        places = (
+            outliers[:SHOWN] if data.rows.index is not None else study.positions[outliers[:SHOWN]]
+        )
+        named = ", ".join(map(data.rows.row_name, places)) + ", ..." * (len(outliers) > SHOWN)
+        what = _counted(len(outliers), "row")
         notes.append(f"Left out of the fit as wild, but counted in the errors: {what} ({named}).")
     return notes
 
@@ -219,8 +221,8 @@ def rule_table(report: "Report") -> Table:
         )
     weights, effects = report.coef[0], report.coef[0] * report._spread
     rows = [[names[j], weights[j], effects[j]] for j in np.argsort(-abs(effects), kind="stable")]
-    cut = 0 - report.intercept[0]
-    title = f"{labels[1]} where the sum of weight x column exceeds {cut:.{digits + 2}g}, else {labels[0]}"
+    threshold = 0 - report.intercept[0]
+    title = f"{labels[1]} where the sum of weight x column exceeds {threshold:.{digits + 2}g}, else {labels[0]}"
     return Table(title, ["column", "weight", "weight x sd"], rows, digits=digits)
 
 
@@ -232,9 +234,9 @@ def rows_table(report: "Report") -> Table:
         columns["score"] = report.scores
     else:
         columns |= {f"score of {name}": report.scores[:, k] for k, name in enumerate(labels)}
-    if (chances := report.probabilities) is not None:
-        columns |= {f"probability of {name}": chances[:, k] for k, name in enumerate(labels)}
-    columns["wild"] = report._wild
+    if (probabilities := report.probabilities) is not None:
+        columns |= {f"probability of {name}": probabilities[:, k] for k, name in enumerate(labels)}
+    columns["wild"] = report._is_outlier
     rows = zip(range(len(report.scores)), *(c.tolist() for c in columns.values()), strict=True)
     return Table("Held-out verdicts", ["row", *columns], list(rows))
 

@@ -13,14 +13,14 @@ from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from ..base.checks import Array
-from .admissible import admissible
-from .bayes import bayes_point
-from .canonical import Canonical
-from .frontier import frontier_at
-from .minimax import minimax_direction
-from .rules import LinearRule, Problem, evaluate, make_rule
+from ..inputs.checks import Array
+from .branch_and_bound import bayes_point
+from .canonical_form import Canonical
+from .linear_rule import LinearRule, Problem, evaluate, make_rule
+from .minimax_solvers import minimax_direction
+from .secular import frontier_at
 from .singular import believable, perfect_rule, rule_along, thickened
+from .weights import admissible
 
 # %% ../../nbs/two_normals/10_criteria.ipynb #0e7ca26b
 _Rest = ParamSpec("_Rest")

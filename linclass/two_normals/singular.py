@@ -10,9 +10,9 @@ import math
 
 import numpy as np
 
-from ..base.checks import EPS, Array
-from .canonical import Canonical
-from .rules import LinearRule, Problem, make_rule, placed
+from ..inputs.checks import EPS, Array
+from .canonical_form import Canonical
+from .linear_rule import LinearRule, Problem, make_rule, placed
 
 # %% ../../nbs/two_normals/07_singular.ipynb #f25a1110
 def perfect_rule(problem: Problem, separator: Array) -> LinearRule:
