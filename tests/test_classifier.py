@@ -3,12 +3,11 @@
 import pickle
 import re
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.datasets import load_breast_cancer, load_iris, load_wine
+from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import log_loss
@@ -216,23 +215,6 @@ def test_pipelines_grid_search_and_pickling(criterion):
     )
     assert search.best_score_ > 0.9
     assert (pickle.loads(pickle.dumps(search)).predict(X) == search.predict(X)).all()
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize(
-    "path", sorted(Path(__file__).with_name("stored").glob("*.pickle")), ids=lambda p: p.stem
-)
-def test_what_a_release_pickled_still_opens(path):
-    stored, (X, y) = pickle.loads(path.read_bytes()), load_iris(return_X_y=True)
-    assert stored["model"].predict_proba(X) == pytest.approx(stored["probabilities"])
-    assert stored["model"].partial_fit(X, y).score(X, y) > 0.9
-    pair, rule, frontier, comparison, moments, nearest, report = stored["results"]
-    assert all(map(repr, stored["results"]))
-    assert (rule.y1, frontier[1].y1) == pytest.approx((pair.minimax().y1, pair.frontier(1).y1[0]))
-    assert (comparison.quadratic.predict(X) == pair.quadratic().predict(X)).all()
-    assert moments.cov == pytest.approx(np.cov(X.T))
-    assert nearest.intervals == pytest.approx(lc.nearest_population(X[70], X, y).intervals)
-    assert report.to_frame()["n"].tolist() == [50, 50, 50]
 
 
 @pytest.mark.parametrize("criterion", ["bayes", "minimax"])

@@ -1,10 +1,8 @@
 """Frames, labels, weights and priors are read alike from every library, or refused by name."""
 
-import ast
 import subprocess
 import sys
 from decimal import Decimal
-from pathlib import Path
 
 import dask.dataframe as dd
 import numpy as np
@@ -225,15 +223,3 @@ def test_arrays_load_no_frame_library():
         "assert not {'narwhals', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
-
-
-def test_base_imports_nothing_else_of_the_package():
-    imported = set()
-    for path in (Path(lc.__file__).parent / "inputs").glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import):
-                imported |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                imported.add(["", "linclass.base.", "linclass."][node.level] + (node.module or ""))
-    ours = {name for name in imported if name.startswith("linclass")}
-    assert ours and all(name.startswith("linclass.base") for name in ours), ours

@@ -25,6 +25,7 @@ from ..inputs.checks import Array, as_probability, frozen
 from ..inputs.classes import require_room
 from ..inputs.rows import Columns, column_name
 from ..inputs.tables import Printable, Table
+from ..storage import new
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,6 +80,9 @@ class BoxTest(NamedTuple):
     statistic: float
     df: int
     pvalue: float
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return new, ("BoxTest", *self)
 
 
 def _box_test(covs: Array, dfs: Array, information: float) -> BoxTest | None:

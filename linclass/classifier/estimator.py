@@ -27,7 +27,7 @@ from .batches.distributed import accuracy, map_rows, summary_on_workers
 from .fingerprints import Fingerprints, fingerprint
 from .prediction import Predictor, matching_order
 from .steps.directions import all_pairs
-from .stored import attributes_of_first_release, fit_of_first_release
+from .steps.set_aside import Guarantee
 from linclass.classifier.training import (
     Fit,
     require_fittable,
@@ -44,6 +44,7 @@ from linclass.estimation.sufficient_statistics import (
 )
 from ..inputs.classes import read_labelled, require_room
 from ..inputs.rows import Columns, is_dask, read_groups, read_labels
+from ..storage import Stored
 
 # %% ../../nbs/classifier/06_estimator.ipynb #366d5f49
 NEEDS_ROWS = (
@@ -65,6 +66,7 @@ def _takes_moments(model: "AndersonBahadurClassifier") -> bool:
 
 # %% ../../nbs/classifier/06_estimator.ipynb #5b319c26
 class AndersonBahadurClassifier(
+    Stored,
     ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
     ClassifierMixin,  # type: ignore[misc]
     TransformerMixin,  # type: ignore[misc]
@@ -165,6 +167,9 @@ class AndersonBahadurClassifier(
     # Under scikit-learn's metadata routing, groups that are meant for a splitter come here too.
     __metadata_request__fit = {"groups": True}
     _summary: SufficientStatistics | None  # what later batches add to
+    _predictor: Predictor
+    fingerprints_: Fingerprints | None
+    guarantee_: Guarantee | None
 
     def __init__(
         self,
@@ -398,16 +403,6 @@ class AndersonBahadurClassifier(
         self.guarantee_ = fit.aside and fit.aside.guarantee
         self.set_aside_rows_ = fit.aside.rows if fit.aside else np.empty(0, np.intp)
         return self
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "outliers" in state:
-            super().__setstate__(state)
-            return
-        self.__dict__.update(attributes_of_first_release(state))
-        if "coef_" in state:
-            fit, params = fit_of_first_release(state), self.get_params(deep=False)
-            params.update(criterion=state["_criterion"], outliers="keep")
-            self._store(fit, params, fit.summary and fit.summary.totals(self.classes_), None)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")

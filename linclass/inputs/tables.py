@@ -14,6 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from ..storage import Stored
+
 _DIGITS = 4  # significant, in a printed number
 _LEAST_LOG = -700  # a smaller logarithm's exponential loses digits, and then underflows
 _LEAST_EXACT_LOG = (
@@ -40,7 +42,7 @@ def probability(log_probability: float) -> str:
 
 # %% ../../nbs/inputs/02_tables.ipynb #dec6b6a6
 @dataclass(frozen=True, repr=False)
-class Table:
+class Table(Stored):
     """A table that prints in a terminal and in Jupyter.
 
     Attributes
@@ -126,7 +128,7 @@ class Table:
         return frame.rename_axis(self.header[0]).set_axis(list(self.header[1:]), axis=1)
 
 # %% ../../nbs/inputs/02_tables.ipynb #4440b646
-class Printable:
+class Printable(Stored):
     """A result that prints as one or more tables."""
 
     def _tables(self) -> list[Table]:
@@ -134,10 +136,10 @@ class Printable:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Pickling and copying forget that an array was read-only."""
-        for value in state.values():
+        super().__setstate__(state)
+        for value in vars(self).values():
             if isinstance(value, np.ndarray):
                 value.setflags(write=False)
-        vars(self).update(state)
 
     def __repr__(self) -> str:
         return "\n\n".join(map(repr, self._tables()))

@@ -222,7 +222,8 @@ def rule_table(report: "Report") -> Table:
     weights, effects = report.coef[0], report.coef[0] * report._spread
     rows = [[names[j], weights[j], effects[j]] for j in np.argsort(-abs(effects), kind="stable")]
     threshold = 0 - report.intercept[0]
-    title = f"{labels[1]} where the sum of weight x column exceeds {threshold:.{digits + 2}g}, else {labels[0]}"
+    limit = f"{threshold:.{digits + 2}g}"
+    title = f"{labels[1]} where the sum of weight x column exceeds {limit}, else {labels[0]}"
     return Table(title, ["column", "weight", "weight x sd"], rows, digits=digits)
 
 

@@ -6,7 +6,7 @@
 __all__ = ['SALT_ROWS', 'SALT_COLUMNS', 'SALT_GAPS', 'REDUNDANT', 'SALT_STEPS', 'Guarantee', 'SetAside', 'set_aside']
 
 # %% ../../../nbs/classifier/steps/11_set_aside.ipynb #d48981f9
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ...estimation.weights import rows_of, sampled, weights_at
 from ...inputs.checks import Array
 from ...inputs.classes import Labelled
 from ...inputs.rows import Codes
+from ...storage import new
 
 SALT_ROWS = 1000  # of each class
 SALT_COLUMNS = 200  # up to here a distance is cheap
@@ -57,6 +58,9 @@ class Guarantee(NamedTuple):
     set_aside: int  # independent rows, or subjects, that placed the cut
     rank: int  # the cut is just below the rank-th lowest of their scores
     direction_rows: int  # protected rows that were left to choose the direction
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return new, ("Guarantee", *self)
 
 
 class SetAside(NamedTuple):
