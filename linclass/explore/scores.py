@@ -33,7 +33,7 @@ from ..drawing.panel import Panel, Preset, Slider
 from .stage import note_for
 from ..inputs.checks import Array
 from ..two_normals.bayes import best_threshold
-from ..two_normals.likelihood_ratio import log_likelihood_ratio
+from ..two_normals.likelihood_ratio import log_likelihood_terms
 from ..two_normals.minimax import distribution_free_bound
 from ..two_normals.normal_pair import NormalPair
 from ..two_normals.quadratic_tails import AccuracyError
@@ -240,10 +240,12 @@ def _ratio_scene(figure: Figure, _case: Any) -> Update:
 
     def update(along: float, across: float, prior: float) -> Readout:
         along, across = round(along, 1), round(across, 1)  # a slider's steps miss 1 by rounding
-        parameters = np.zeros(2), np.diag([along, across]) ** 2, _SHIFT, np.eye(2)
+        variances = np.square([along, across])
+        parameters = np.zeros(2), np.diag(variances), _SHIFT, np.eye(2)
 
         def score(rows: Array) -> Array:
-            return log_likelihood_ratio(rows, *parameters) + float(np.log((1 - prior) / prior))
+            terms = log_likelihood_terms(rows, variances, np.ones(2), _SHIFT)
+            return np.asarray(terms.sum(axis=1) + np.log((1 - prior) / prior))
 
         paint((score(grid) > 0).reshape(len(y), len(x)).astype(int))
         conic(score)

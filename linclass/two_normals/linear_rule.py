@@ -18,6 +18,7 @@ from ..estimation.covariances import as_covariance
 from ..inputs.checks import Array, frozen
 from ..inputs.rows import Columns, matched_rows, matched_vector, names_of
 from ..inputs.tables import Printable, Table, probability
+from .margins import margins, spread
 
 # %% ../../nbs/two_normals/01_linear_rule.ipynb #f97523f2
 class Problem(NamedTuple):
@@ -43,8 +44,7 @@ class Problem(NamedTuple):
 
     def spreads(self, b: Array) -> tuple[float, float]:
         """The standard deviation of b'x in each population."""
-        first, second = b @ self.root1, b @ self.root2
-        return math.sqrt(first @ first), math.sqrt(second @ second)
+        return spread(b, self.root1), spread(b, self.root2)
 
     def require_no_sample_zero(self) -> None:
         """Refuse to go on to an error of zero, if the zero spread behind it is only a sample's."""
@@ -230,13 +230,15 @@ _NO_SPREAD = 1e-13  # a score's spread below this share of its terms' spreads is
 
 def evaluate(problem: Problem, b: Array, c: float) -> LinearRule:
     """The rule (b, c) with its margins."""
-    size = np.abs(b).max()  # b and c may have any common scale
-    sd1, sd2 = problem.spreads(b / size)
-    sd1 *= sd1 > _NO_SPREAD * float(np.abs(b / size) @ np.sqrt(problem.cov1.diagonal()))
-    sd2 *= sd2 > _NO_SPREAD * float(np.abs(b / size) @ np.sqrt(problem.cov2.diagonal()))
-    gap1, gap2 = float((c - b @ problem.mean1) / size), float((b @ problem.mean2 - c) / size)
-    y1 = gap1 / sd1 if sd1 else math.inf if gap1 >= 0 else -math.inf
-    y2 = gap2 / sd2 if sd2 else math.inf if gap2 > 0 else -math.inf
+    power = -math.frexp(np.abs(b).max())[1]  # b and c may have any common scale
+    unit = np.ldexp(b, power)
+    sd1, sd2 = problem.spreads(unit)
+    sd1 *= sd1 > _NO_SPREAD * float(np.abs(unit) @ np.sqrt(problem.cov1.diagonal()))
+    sd2 *= sd2 > _NO_SPREAD * float(np.abs(unit) @ np.sqrt(problem.cov2.diagonal()))
+    with np.errstate(all="ignore"):
+        y1, y2 = margins(unit, np.ldexp(c, power), problem.mean1, sd1, problem.mean2, sd2)
+    # 0 / 0 is a point on the boundary, which is called population 1.
+    y1, y2 = math.inf if math.isnan(y1) else y1, -math.inf if math.isnan(y2) else y2
     return make_rule(problem, b, c, y1, y2)
 
 # %% ../../nbs/two_normals/01_linear_rule.ipynb #86a0a4d6

@@ -26,23 +26,24 @@ from linclass.inputs.checks import (
 )
 from ..inputs.rows import Columns, column_name, matched_vector, read_rows
 from ..inputs.tables import Printable, Table
-from .canonical_form import Canonical, canonical_form
+from .canonical_form import canonical_form
 from linclass.two_normals.criteria import (
     bayes_rule,
     fisher_rule,
     fixed_margin_rule,
     improved,
     minimax_rule,
+    quick_minimax_rule,
     weighted_rule,
 )
+from .frontier import angle_range
 from .linear_rule import LinearRule, Problem, evaluate, make_problem
+from .margins import Canonical
 from .minimax import distribution_free_bound
-from .minimax_solvers import equal_margins, newton_direction
 from .quadratic_rule import QuadraticRule, quadratic_rule
 from .roc_curve import ROC, d_prime, roc_curve
 from .rule_sets import Comparison, Frontier, trace_frontier
 from .singular import believable
-from .weights import angle_range
 
 # %% ../../nbs/two_normals/13_normal_pair.ipynb #dcf8ea13
 _MOST_NAMED = 12  # columns in one message
@@ -226,12 +227,7 @@ class NormalPair(Printable):
         >>> rule.b.round(3).tolist(), round(rule.c, 3), round(rule.y1, 3)
         ([0.75, 0.75], 3.0, 1.0)
         """
-        problem = self._problem
-        if problem.nonsingular:
-            b = newton_direction(problem)
-            if b is not None:
-                return equal_margins(problem, b)
-        return minimax_rule(*self._linear())
+        return quick_minimax_rule(self._problem) or minimax_rule(*self._linear())
 
     def fixed_error(
         self, *, error1: float | None = None, error2: float | None = None

@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 from ..inputs.checks import EPS, Array
 from ..inputs.rows import matched_rows
 from ..inputs.tables import Printable, Table, probability
-from .canonical_form import Canonical, canonical_form
+from .canonical_form import canonical_form
+from .likelihood_ratio import log_likelihood_terms
 from .linear_rule import Problem, make_problem
+from .margins import Canonical
 from linclass.two_normals.quadratic_tails import (
     CLOSE,
     ROUNDING,
@@ -194,10 +196,9 @@ class QuadraticRule(Printable):
 def _likelihood_score(basis: Array, ratio: LogRatio, centred: Array) -> Array:
     var1, var2, excess, shift = ratio[:4]
     u = centred @ basis
-    direct = u**2 / var1 - (u - shift) ** 2 / var2
-    expanded = (excess * u**2 / var1 + shift * (2 * u - shift)) / var2  # for roots near 1
-    terms = np.where(ratio.close, expanded, direct) + ratio.log_roots
-    return np.asarray(ratio.offset + terms.sum(axis=1) / 2)
+    near_one = (excess * u**2 / var1 + shift * (2 * u - shift)) / var2 + ratio.log_roots
+    terms = np.where(ratio.close, near_one / 2, log_likelihood_terms(u, var1, var2, shift))
+    return np.asarray(ratio.offset + terms.sum(axis=1))
 
 # %% ../../nbs/two_normals/09_quadratic_rule.ipynb #b54211e0
 _IN_SUBSPACE = 1e-6  # of the other population's spread; it strays this close once in a million

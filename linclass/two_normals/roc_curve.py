@@ -16,11 +16,12 @@ from scipy.special import ndtr, ndtri_exp
 
 from ..inputs.checks import Array, frozen
 from ..inputs.tables import Printable, Table
-from .canonical_form import Canonical
+from .admissible import admissible_direction
 from .linear_rule import Problem
+from .margins import Canonical
 from .quadratic_rule import log_ratio_of, quadratic_rule
 from .quadratic_tails import AccuracyError, log_probability_positive
-from .secular import frontier_at
+from .rule_sets import largest_y1
 from .singular import thickened
 
 if TYPE_CHECKING:
@@ -134,29 +135,22 @@ def _curve(rule: str, false_alarms: Any, hits: Any, auc: float) -> ROC:
 
 # %% ../../nbs/two_normals/12_roc_curve.ipynb #1c6ccc40
 _MARGINS = np.linspace(-6.5, 6.5, 131)  # beyond these a rate is within 1e-10 of 0 or 1
-_BLOCK = 2**15  # cells in one call of the frontier's solver, to keep its arrays small
-
-
-def _other_margin(form: Canonical, margins: Array) -> Array:
-    """The largest y1 at each y2."""
-    pieces = np.array_split(margins, 1 + len(margins) * len(form.shift) // _BLOCK)
-    return np.concatenate([frontier_at(form, piece).y1 for piece in pieces])
 
 
 def _frontier_roc(rule: str, form: Canonical) -> ROC:
-    y1 = np.union1d(_MARGINS, _other_margin(form, _MARGINS).clip(_MARGINS[0], _MARGINS[-1]))
+    y1 = np.union1d(_MARGINS, largest_y1(form, _MARGINS).clip(_MARGINS[0], _MARGINS[-1]))
     nodes, weights = np.polynomial.legendre.leggauss(8)
     half = np.diff(y1)[:, None] / 2
     inner = (y1[:-1, None] + half * (1 + nodes)).ravel()
     mass = (half * weights).ravel() * np.exp(-(inner**2) / 2) / math.sqrt(2 * math.pi)
-    missed = float(mass @ ndtr(-_other_margin(form.swapped(), inner)))
-    return _curve(rule, ndtr(-y1), ndtr(_other_margin(form.swapped(), y1)), 1 - missed)
+    missed = float(mass @ ndtr(-largest_y1(form.swapped(), inner)))
+    return _curve(rule, ndtr(-y1), ndtr(largest_y1(form.swapped(), y1)), 1 - missed)
 
 # %% ../../nbs/two_normals/12_roc_curve.ipynb #64dac654
 def _score_roc(form: Canonical) -> ROC:
     if not form.shift.any():  # every score has area one half
         return _curve("score", [], [], 0.5)
-    b = form.shift / (form.var1 + form.var2)
+    b = admissible_direction(form, 1, 1)
     var1, var2, gap = np.array([[b**2 @ form.var1], [b**2 @ form.var2], [b @ form.shift]])
     return _frontier_roc("score", Canonical(np.eye(1), var1, var2, gap))
 

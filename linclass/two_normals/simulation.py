@@ -8,14 +8,13 @@ __all__ = ['with_idle', 'simulated_risks']
 # %% ../../nbs/two_normals/14_simulation.ipynb #473d51d0
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.special import ndtr
 
 from ..inputs.checks import Array
-from .bayes import best_threshold
-from .canonical_form import canonical_form
-from .linear_rule import make_problem
+from .bayes import best_rules
+from .frontier import frontier_at
+from .likelihood_ratio import log_likelihood_terms
+from .margins import canonical
 from .normal_pair import NormalPair
-from .secular import frontier_at
 
 # %% ../../nbs/two_normals/14_simulation.ipynb #362712f7
 def _draw(
@@ -30,18 +29,13 @@ def _draw(
 
 def _fit_and_score(train1: Array, train2: Array, fresh: Array) -> list[float]:
     """The risks of the plug-in line and conic. `fresh` holds rows of each population."""
-    problem = make_problem(
-        train1.mean(axis=0), np.cov(train1.T), train2.mean(axis=0), np.cov(train2.T)
-    )
-    form = canonical_form(problem)
-    u = (fresh - problem.mean1) @ form.basis
-    conic = (
-        u**2 @ (1 / form.var1) - (u - form.shift) ** 2 @ (1 / form.var2) + np.log(form.roots).sum()
-    )
-    points = frontier_at(form, np.linspace(-1, 5, 25))
-    y1, y2 = best_threshold(points.directions @ form.shift, points.sd1, points.sd2, 0.0)
-    i = (ndtr(-y1) + ndtr(-y2)).argmin()
-    line = u @ points.directions[i] - y1[i] * points.sd1[i]
+    centre = train1.mean(axis=0)
+    form = canonical(train2.mean(axis=0) - centre, np.cov(train1.T), np.cov(train2.T))
+    u = (fresh - centre) @ form.basis
+    conic = log_likelihood_terms(u, form.var1, form.var2, form.shift).sum(axis=-1)
+    rules, risks = best_rules(form, frontier_at(form, np.linspace(-1, 5, 25)).directions, 0.0)
+    i = risks.argmin()
+    line = u @ rules.directions[i] - rules.y1[i] * rules.sd1[i]
     return [float(np.mean(score[0] > 0) + np.mean(score[1] <= 0)) / 2 for score in (line, conic)]
 
 

@@ -11,8 +11,8 @@ import math
 import numpy as np
 
 from ..inputs.checks import EPS, Array
-from .canonical_form import Canonical
 from .linear_rule import LinearRule, Problem, make_rule, placed
+from .margins import Canonical
 
 # %% ../../nbs/two_normals/07_singular.ipynb #f25a1110
 def perfect_rule(problem: Problem, separator: Array) -> LinearRule:
@@ -82,7 +82,8 @@ def rule_along(
     """
     flat = _flat_population(form, b)
     if flat is None:
-        t1, t2 = y1 / math.sqrt(b**2 @ form.var1), y2 / math.sqrt(b**2 @ form.var2)
+        sd1, sd2 = form.spreads(b)
+        t1, t2 = y1 / sd1, y2 / sd2
         scale = t1 + t2 if log_odds else abs(t1) + abs(t2)
         return placed(problem, form.basis @ b * (scale or 1.0), y1, y2)
 

@@ -17,7 +17,6 @@ from scipy.special import ndtri
 
 from .calibration import LikelihoodRatios, calibrated, likelihood_ratios
 from linclass.classifier.steps.directions import (
-    Curve,
     Trials,
     equal_margins,
     fixed_margin,
@@ -43,6 +42,7 @@ from ...estimation.statistics import Statistics
 from ...inputs.checks import Array
 from ...inputs.rows import Codes
 from ...two_normals.criteria import bayes_rule, fixed_margin_rule, minimax_rule
+from ...two_normals.margins import Canonical
 
 TIE_BREAK = 1e-9  # times the priors' log odds: settles only a row about which nothing is known
 TRUSTED_MARGIN = 0.6  # from moments alone, a rule with a smaller margin leans too hard on normality
@@ -66,9 +66,9 @@ class Criterion(ABC):
 
     protected: int | None = None  # the class whose error is capped
 
-    def aim(self, curve: Curve) -> Array:
-        """Where to stop on each curve of admissible rules."""
-        return equal_margins(curve)
+    def aim(self, forms: Canonical) -> Array:
+        """The weight t of each trial's admissible direction."""
+        return equal_margins(forms)
 
     def loss(self, smooth: Smoothed) -> Array:
         """How badly each trial's direction serves."""
@@ -98,7 +98,7 @@ class Bayes(Criterion):
         deciding = ratios = likelihood_ratios(scorer.stats, held)
         if len(priors) == 2 and trials.pooling[0] < 1:
             least = -np.inf if scorer.from_rows else TRUSTED_MARGIN
-            aim = partial(least_risk, log_weights=np.log(weights), least_margin=least)
+            aim = partial(least_risk, odds=np.log(weights[0] / weights[1]), least_margin=least)
             aimed, shares = scorer.jointly(trials, aim), weights[None] / weights.sum()
             (usual,), (risk,) = (least_risks(smoothed(one), shares) for one in (held, aimed))
             if usual - risk > standard_error(risk, held.sizes.sum()):
@@ -173,8 +173,8 @@ class Cap(Criterion):
         """What turns a score into the protected class's margin."""
         return 2 * self.protected - 1
 
-    def aim(self, curve: Curve) -> Array:
-        return fixed_margin(curve, self.protected, -float(ndtri(self.max_error)))
+    def aim(self, forms: Canonical) -> Array:
+        return fixed_margin(forms, self.protected, -float(ndtri(self.max_error)))
 
     def loss(self, smooth: Smoothed) -> Array:
         return capped_loss(smooth, self.protected, self.max_error)

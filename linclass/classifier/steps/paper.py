@@ -16,8 +16,9 @@ from .planes import Planes
 from ...estimation.statistics import Statistics
 from ...inputs.checks import Array
 from ...inputs.progress import progress
-from ...two_normals.canonical_form import Canonical, canonical_form
+from ...two_normals.canonical_form import canonical_form
 from ...two_normals.linear_rule import LinearRule, Problem
+from ...two_normals.margins import Canonical
 
 # %% ../../../nbs/classifier/steps/08_paper.ipynb #2d03912f
 Solver = Callable[[Problem, Canonical, float], LinearRule]

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from .directions import crossing
 from .scoring import HeldOut
 from .thresholds import kernel_share
 from ...inputs.checks import Array
@@ -88,10 +87,18 @@ def _normal_scores(smooth: Smoothed) -> tuple[Array, Array]:
     return y[:, 0], y[:, 1]
 
 
+def _crossing(x: Array, rising: Array) -> Array:
+    """For each row, the x at which `rising` passes zero, or else the nearer end."""
+    rows, after = np.arange(len(x)), (rising < 0).sum(axis=1).clip(1, x.shape[1] - 1)
+    low, high = rising[rows, after - 1], rising[rows, after]
+    part = np.divide(-low, high - low, out=np.zeros_like(low), where=high > low).clip(0, 1)
+    return np.asarray((1 - part) * x[rows, after - 1] + part * x[rows, after])
+
+
 def capped_loss(smooth: Smoothed, side: int, cap: float) -> Array:
     """The other class's error when that of class `side` is `cap`."""
     y1, y2 = _normal_scores(smooth)
-    margin = crossing(y1, -ndtri(cap) - y2) if side else crossing(y2, y1 + ndtri(cap))
+    margin = _crossing(y1, -ndtri(cap) - y2) if side else _crossing(y2, y1 + ndtri(cap))
     return np.asarray(ndtr(-margin))
 
 
