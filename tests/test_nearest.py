@@ -10,7 +10,7 @@ from pairs import seeds
 from scipy import stats
 
 import linclass as lc
-from linclass.casework.distance import Layout
+from linclass.casework.mahalanobis import Layout
 from linclass.casework.uncertainty import distance_intervals, may_be_nearest, membership_pvalues
 
 STUDIES = 1500

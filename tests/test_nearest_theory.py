@@ -1,4 +1,4 @@
-"""The chapters' plain code for the nearest population, against the package and at any scale."""
+"""The theorems on the nearest population, on random studies."""
 
 import numpy as np
 import pytest
@@ -6,10 +6,9 @@ from hypothesis import given
 from pairs import seeds
 
 import linclass as lc
-from linclass.casework.distance import Layout
-from linclass.casework.mahalanobis import squared_mahalanobis, theorem1_scores
+from linclass.casework.mahalanobis import Layout, layout_of
 from linclass.casework.rivals import MOST_RIVALS
-from linclass.casework.srivastava import regression_scores, theorem2_scores, total_scatter
+from linclass.casework.srivastava import srivastava_scores
 from linclass.casework.uncertainty import may_be_nearest
 
 
@@ -25,18 +24,14 @@ def test_the_package_runs_the_chapters_rule(seed):
     sizes = np.r_[rng.integers(1, 5), rng.integers(4, 9, 3)]
     groups, means, S = study(rng, sizes)
     arguments = groups[0], np.vstack(groups[1:]), np.repeat([1, 2, 3], sizes[1:]), "srivastava"
-    for cov, M in [(S, S), (None, total_scatter(means, sizes, S))]:
-        expected = regression_scores(means, sizes, M)
-        assert lc.nearest_population(*arguments, cov).scores == pytest.approx(expected)
-
-
-@given(seeds)
-def test_equal_sizes_give_the_papers_theorems(seed):
-    _, means, S = study(np.random.default_rng(seed), [4] * 5)
-    sizes, scale = np.full(5, 4), 4 * 5 / (5 * 4 - 4)  # n (k + 1) / (5k - 4)
-    W = total_scatter(means, sizes, S)
-    assert regression_scores(means, sizes, S) == pytest.approx(scale * theorem1_scores(means, S))
-    assert regression_scores(means, sizes, W) == pytest.approx(scale * theorem2_scores(means, 4, S))
+    rows, group = np.vstack(groups), np.repeat(range(4), sizes)
+    scores = lc.nearest_population(*arguments).scores
+    for i, score in enumerate(scores, start=1):  # the R² of the positions on the measurements
+        w = np.where(group == i, 0.5, group > 0)
+        residual = np.linalg.lstsq(np.c_[np.ones(len(w)), rows], w)[1][0]
+        assert score == pytest.approx(1 - residual / (len(w) * w.var()))
+    known = lc.nearest_population(*arguments, S).scores
+    assert known == pytest.approx(srivastava_scores(layout_of(means, sizes, S)))
 
 
 @given(seeds)
@@ -44,9 +39,10 @@ def test_two_populations_of_one_size_go_by_distance(seed):
     rng = np.random.default_rng(seed)
     sizes = np.array([rng.integers(1, 9), 5, 5])
     _, means, S = study(rng, sizes)
-    nearest = squared_mahalanobis(means[1:], means[0], S).argmin()
-    for M in (S, total_scatter(means, sizes, S)):
-        assert regression_scores(means, sizes, M, rng.uniform(-0.9, 0.9)).argmax() == nearest
+    for df in (np.inf, sizes.sum() - 3):
+        layout = layout_of(means, sizes, S / (sizes.sum() - 3), df)
+        pick = srivastava_scores(layout, rng.uniform(-0.9, 0.9)).argmax()
+        assert pick == layout.squared_distances.argmin()
 
 
 @pytest.mark.parametrize("k", [1, 4, MOST_RIVALS + 10])

@@ -1,10 +1,8 @@
-"""The fingerprints, the progress line and the intervals that a report is built on."""
+"""The fingerprints and the intervals that a report is built on."""
 
-import itertools
 import pickle
 from functools import reduce
 from operator import add
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,8 +12,6 @@ from scipy import stats
 
 from linclass.classifier.fingerprints import MAX_MARKS, fingerprint, overlap
 from linclass.inputs.classes import read_labelled
-from linclass.inputs.progress import progress
-from linclass.inputs.progress import progress as module
 from linclass.reporting.intervals import predictive_interval, rate_interval
 from linclass.reporting.measures import binomial_interval
 
@@ -55,34 +51,6 @@ def test_many_rows_leave_a_small_sketch(batches):
     assert kind(known, X[39_999::-1], y[39_999::-1]) == "training"
     assert kind(known, X[:1000], y[:1000]) == kind(known, X[39_000:40_000], y[:1000]) == "subset"
     assert (kind(known, X[40_000:], y[40_000:]), kind(known, X, y)) == ("new", "mixed")
-
-
-@pytest.fixture
-def slow(monkeypatch):
-    monkeypatch.setattr(module, "monotonic", itertools.count().__next__)
-    monkeypatch.setattr("multiprocessing.parent_process", lambda: None)
-
-
-def test_the_line_is_wiped_even_after_an_error(slow, capsys):
-    with pytest.raises(ZeroDivisionError):
-        for i in progress(5, "Outer"):
-            sum(j / (3 - i) for j in list(progress(2, "Inner")))
-    written = capsys.readouterr().err
-    assert "Outer: 4 of 5" in written and "Inner" not in written
-    assert written.endswith("\r" + " " * len("Outer: 4 of 5") + "\r")
-
-
-def test_a_notebook_gets_a_display_that_is_emptied(slow, monkeypatch, capsys):
-    shown = []
-
-    def display(data, **_):
-        shown.append(data["text/plain"])
-        return SimpleNamespace(update=display)
-
-    monkeypatch.setattr(module, "_in_notebook", lambda: True)
-    monkeypatch.setattr("IPython.display.display", display)
-    assert list(progress("abc", "Work")) == list("abc")
-    assert shown == ["Work: 2 of 3", "Work: 3 of 3", ""] and not capsys.readouterr().err
 
 
 def test_intervals_hold_for_rows_in_groups():

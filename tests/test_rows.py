@@ -14,8 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linclass as lc
-from linclass.inputs.classes import by_class, levels_are_sorted, read_labelled
-from linclass.inputs.rows import matched_rows, read_groups, read_labels, read_rows
+from linclass.inputs.classes import read_labelled
+from linclass.inputs.columns import matched_rows
+from linclass.inputs.labels import read_groups, read_labels
+from linclass.inputs.priors import by_class, levels_are_sorted
+from linclass.inputs.rows import read_rows
 
 CELLS = {"a": [1.5, None, 3.0], "b": [4, 5, None], "c": [True, None, False]}
 NUMBERS = np.array([[1.5, 4, 1], [np.nan, 5, np.nan], [3, np.nan, 0]])

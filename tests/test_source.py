@@ -1,9 +1,11 @@
 """Rules for the package's source that no linter checks."""
 
 import ast
+import re
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 
-import pytest
-from notebooks import ROOT
+from notebooks import ROOT, all_notebooks
 
 MODULES = sorted((ROOT / "linclass").rglob("*.py"))
 SMALL = 1e-3  # a literal as small as this, or as near to 1, is a tolerance
@@ -37,13 +39,73 @@ def test_a_bare_tolerance_is_noticed():
     assert bare_tolerances(source) == [2, 3, 4]
 
 
-@pytest.mark.parametrize(("layer", "below"), [("base", set()), ("drawing", {"base"})])
-def test_the_lowest_layers_import_nothing_above_them(layer, below):
-    imported = set()
-    for path in (ROOT / "linclass" / layer).glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and (
-                node.level == 2 or "linclass" in ast.unparse(node)
-            ):
-                imported.add(ast.unparse(node).split()[1].removeprefix("linclass").lstrip("."))
-    assert {name.partition(".")[0] for name in imported} - {layer} == below
+LAYERS = [
+    "storage",
+    "inputs",
+    "drawing",
+    "estimation",
+    "two_normals",
+    "many_normals",
+    "classifier.steps",
+    "classifier",
+    "casework",
+    "reporting",
+    "datasets",
+    "explore",
+    "teaching",
+    "storage.migrations",  # loaded only for an old pickle, and may rebuild anything
+]
+
+
+def name_of(path):
+    return ".".join(path.relative_to(ROOT / "linclass").with_suffix("").parts)
+
+
+def layer_of(module):
+    """The place in LAYERS; `linclass` itself gathers the names of all but the last three."""
+    found = [layer for layer in LAYERS if f"{module}.".startswith(f"{layer}.")]
+    return LAYERS.index(max(found, key=len, default="datasets"))
+
+
+def imports_of(path):
+    """The package's modules that this one imports, at its top or in a function."""
+    package = ".".join(path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            names = [resolve_name("." * node.level + (node.module or ""), package)]
+        else:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        yield from (n.partition(".")[2] for n in names if n.partition(".")[0] == "linclass")
+
+
+GRAPH = {name_of(path): set(imports_of(path)) for path in MODULES if path.parent.name != "linclass"}
+
+
+def test_every_folder_has_a_layer_and_imports_none_above_it():
+    assert {name.partition(".")[0] for name in GRAPH} <= set(LAYERS)
+    upward = [(a, b) for a, used in GRAPH.items() for b in used if layer_of(b) > layer_of(a)]
+    assert upward == []
+
+
+def test_no_modules_import_each_other():
+    assert len(list(TopologicalSorter(GRAPH).static_order())) >= len(GRAPH)
+
+
+def appendices():
+    """Each exported notebook outside the book, with its module."""
+    for path in all_notebooks():
+        found = re.search(r"#\| default_exp ([\w.]+)", path.read_text(encoding="utf-8"))
+        if found and path.parent.name not in ("book", "nbs"):
+            yield path.relative_to(ROOT / "nbs"), found[1]
+
+
+def test_an_appendix_is_named_as_its_module_and_numbered_after_those_it_uses():
+    places = {}
+    for path, module in appendices():
+        number, _, name = path.stem.partition("_")
+        assert ".".join([*path.parent.parts, name]) == module.replace("__init__", "package")
+        places[module] = path.parent, int(number)
+    assert len(set(places.values())) == len(places)
+    for module, (folder, number) in places.items():
+        neighbours = (places[used] for used in GRAPH[module] if used in places)
+        assert all(other < number for where, other in neighbours if where == folder), module

@@ -14,11 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .distance import References
-from ..estimation.missing import Mask, complete, mean_doubts, require_observed
+from ..estimation.missing import complete, mean_doubts, require_observed
 from ..estimation.moments import Moments, labelled_moments, sums_by_group
-from ..inputs.checks import Array
+from ..estimation.patterns import Mask
+from ..inputs.checks import Array, Codes
 from ..inputs.classes import Labelled, require_room
-from ..inputs.rows import Codes, Rows, read_labels, read_rows
+from ..inputs.labels import read_labels
+from ..inputs.rows import Rows, read_rows
 
 MAX_POPULATIONS = 100_000
 CENTRED_AT_ONCE = 2**13  # cells; a second array of full size would cost more than the arithmetic

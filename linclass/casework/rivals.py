@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .distance import Layout
+from .mahalanobis import Layout
 from ..inputs.checks import Array
 
 MOST_RIVALS = 50  # keeps the cost linear in the number of populations

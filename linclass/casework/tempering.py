@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from .typicalities import Members
-from ..estimation.missing import BLOCK_CELLS
 from ..estimation.normal_theory import log_densities
+from ..estimation.patterns import BLOCK_CELLS
 from ..inputs.checks import EPS, Array
 
 BY_CHANCE = 2  # standard errors by which confidence may exceed accuracy
@@ -21,16 +21,15 @@ POWER_STEP = 1e-4  # the power's own standard error is hundreds of times this
 # %% ../../nbs/casework/05_tempering.ipynb #1456a03e
 def held_out_distances(members: Members, means: Array) -> Array:
     """Squared distances (n, k) from each row to the whitened `means`, with that row left out."""
-    residuals, codes, sizes, df = members
+    (residuals, codes, sizes, _), (inside, kappa, stretch) = members, members.downdate()
     each, n = np.arange(len(codes)), sizes.clip(2)[codes]
-    rows, inside = residuals + means[codes], np.einsum("ij,ij->i", residuals, residuals)
+    rows = residuals + means[codes]
     squares = (
         np.einsum("ij,ij->i", rows, rows)[:, None] - 2 * rows @ means.T + (means**2).sum(axis=1)
     )
     along = np.einsum("ij,ij->i", rows, residuals)[:, None] - residuals @ means.T
     squares[each, codes], along[each, codes] = inside * (n / (n - 1)) ** 2, inside * n / (n - 1)
-    rest = (df * (n - 1) / n - inside).clip(1 / df)  # a row may be all of a direction
-    return np.asarray(squares.clip(0) + along**2 / rest[:, None])
+    return np.asarray(squares.clip(0) + along**2 * (kappa * stretch)[:, None])
 
 # %% ../../nbs/casework/05_tempering.ipynb #1064970c
 def tempering_power(members: Members, means: Array) -> float:

@@ -6,7 +6,6 @@
 __all__ = ['Params', 'CRITERIA', 'READERS', 'settings_of', 'takes_moments']
 
 # %% ../../nbs/classifier/03_arguments.ipynb #dc978793
-import warnings
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
@@ -18,7 +17,8 @@ from sklearn.utils import check_random_state
 from .steps.criteria import Bayes, Cap, Minimax
 from .training import Settings
 from ..inputs.checks import as_number, as_probability
-from ..inputs.classes import by_class, levels_are_sorted
+from ..inputs.notices import warn
+from ..inputs.priors import by_class, levels_are_sorted
 
 Params = Mapping[str, Any]
 
@@ -100,7 +100,7 @@ def settings_of(params: Params, labels: NDArray[Any], p: int, y: Any = None) -> 
     for name, reader in READERS.items():
         unset = params[name] is None or (name == "max_error" and params[name] == 0.05)
         if not unset and criterion != reader:
-            warnings.warn(f"{name} has no effect unless criterion={reader!r}.", stacklevel=3)
+            warn(f"{name} has no effect unless criterion={reader!r}.", stacklevel=3)
     settings = Settings(
         Minimax(),
         shrinkage=_amount(params, "shrinkage"),

@@ -17,9 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import lambertw
 
-from ..inputs.checks import Array, frozen
+from ..inputs.checks import Array, Codes, frozen
 from ..inputs.classes import Labelled
-from ..inputs.rows import Codes
 
 MAX_MARKS = 8192  # of more rows, a sample is kept: 160 kB
 NEAR = 0.01  # in spreads: above any rounding, and far below the distance between two rows

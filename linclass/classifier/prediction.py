@@ -21,17 +21,11 @@ from .steps.planes import Imputer, Planes, subvector_scores
 from .steps.probabilities import coupled
 from .steps.scoring import STACK_CELLS
 from .steps.variates import Variates
-from ..estimation.moments import LARGEST
-from ..inputs.checks import Array
-from linclass.inputs.rows import (
-    Codes,
-    Columns,
-    Rows,
-    column_name,
-    column_order,
-    read_rows,
-    refusing_missing,
-)
+from ..estimation.moments import LARGEST, require_modest
+from ..inputs.cells import refusing_missing
+from ..inputs.checks import Array, Codes, Columns
+from ..inputs.columns import column_order
+from ..inputs.rows import Rows, read_rows
 
 CLOSE_CALL = 1e-4  # relative: ten times what single precision can lose in a sum of odds
 
@@ -104,7 +98,7 @@ class Predictor(NamedTuple):
             for block in rows.blocks(width=m, allow_missing=not refusal):
                 incomplete: Any = False
                 if not max(block.max(), -block.min()) <= LARGEST:  # a gap, or too large to score
-                    _require_modest(block, rows)
+                    require_modest(rows._replace(values=block))
                     incomplete = np.isnan(block).any(axis=1)
                 yield block[:, order or slice(None)], np.flatnonzero(incomplete)
 
@@ -173,12 +167,6 @@ class Predictor(NamedTuple):
         return np.concatenate(found)
 
 # %% ../../nbs/classifier/01_prediction.ipynb #8b0d9619
-def _require_modest(block: Array, rows: Rows) -> None:
-    if (huge := (np.abs(block) > LARGEST).any(axis=0)).any():
-        column = column_name(rows.columns, int(huge.argmax()))
-        raise ValueError(f"X column {column} has a value over {LARGEST:g} in size: correct it.")
-
-
 def parts_that_fit(rows: Codes, width: int) -> list[Codes]:
     """Runs of these positions, each small enough to hold `width` numbers for every row."""
     step = max(1, STACK_CELLS // width)

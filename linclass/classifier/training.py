@@ -30,13 +30,20 @@ from ..estimation.covariances import MAX_DIMENSION
 from ..estimation.missing import require_observed
 from ..estimation.moments import reweighted
 from ..estimation.outliers import NO_OUTLIERS, Outliers, find_outliers
-from ..estimation.sufficient_statistics import SufficientStatistics, weights_by_class
-from ..estimation.weights import by_subject, rows_of, weighting_of, weights_at, without
+from ..estimation.sufficient_statistics import SufficientStatistics
+from linclass.estimation.weights import (
+    by_subject,
+    rows_of,
+    weighting_of,
+    weights_at,
+    weights_by_class,
+    without,
+)
 from ..estimation.wide import is_wide
-from ..inputs.checks import EPS, Array
+from ..inputs.cells import MissingValueError
+from ..inputs.checks import EPS, Array, Codes, Columns
 from ..inputs.classes import Labelled, require_room, shortfall
 from ..inputs.progress import progress
-from ..inputs.rows import Codes, Columns, MissingValueError
 
 SCORED_ROWS = 40_000  # of all classes: enough to place a cut to a few tenths of a point of error
 TIE_WIDTH = 1e-7  # in standard deviations: scores this close to a capped cut are on its safe side

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_DIMENSION', 'EXACT', 'MEASURED', 'WELL_CONDITIONED', 'SPREAD_ROUNDING', 'SINGLE_COARSENESS', 'SINGLE_LIMIT',
            'SYMMETRY_SLACK', 'NEGATIVE_SLACK', 'NEGATIVE_SLACK_SINGLE', 'POINT_ROUNDING', 'RELATION_SPREAD',
-           'RELATION_TILT', 'Span', 'spreads', 'rounding_size', 'span_of', 'cholesky_root', 'require_dimension',
-           'as_covariance']
+           'RELATION_TILT', 'Span', 'spreads', 'rounding_size', 'span_of', 'symmetric_root', 'cholesky_root',
+           'require_dimension', 'as_covariance']
 
 # %% ../../nbs/estimation/01_covariances.ipynb #a0e88117
 from typing import Any, NamedTuple
@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from ..inputs.checks import EPS, Array, as_array, frozen
-from ..inputs.rows import Columns, column_order, names_of
+from ..inputs.checks import EPS, Array, Columns, as_array, frozen
+from ..inputs.columns import column_order
+from ..inputs.frames import names_of
 
 MAX_DIMENSION = 5_000  # of any p x p matrix
 EXACT = 1e-14  # a correlation eigenvalue below this share of the largest is rounding
@@ -79,6 +80,12 @@ def span_of(cov: Array, size: Array | None = None) -> Span:
     root = vectors[:, keep] * lengths * sd[:, None] ** 2
     null = np.hstack([vectors[:, ~keep], np.eye(len(sd))[:, ~varies]])
     return Span(root, vectors[:, keep] / lengths, null, sd)
+
+# %% ../../nbs/estimation/01_covariances.ipynb #46fdee96
+def symmetric_root(cov: Array, least: float = 0.0) -> Array:
+    """The symmetric F with F F = cov, once each eigenvalue is raised to `least`."""
+    variances, axes = np.linalg.eigh(cov)
+    return np.asarray(axes * np.sqrt(variances.clip(least)) @ axes.T)
 
 # %% ../../nbs/estimation/01_covariances.ipynb #1e7461ab
 def cholesky_root(cov: Array) -> Array | None:

@@ -15,12 +15,14 @@ from matplotlib.figure import Figure
 from scipy import linalg, special, stats
 
 from ..casework.identification import identify
-from ..casework.typicalities import hotelling_pvalues
+from ..casework.uncertainty import hotelling_pvalues
 from ..datasets import load_penguins, load_skulls
 from ..drawing.canvas import Readout, Update
 from ..drawing.figures import BLACK, BLUE, GREY, PALETTE, RED, ellipse, labelled, moving
 from ..drawing.panel import Panel, Preset, Slider
-from ..estimation.normal_theory import em_step
+from ..estimation.missing import e_step
+from ..estimation.normal_theory import m_step
+from ..estimation.patterns import stacks
 from ..inputs.checks import Array
 
 # %% ../../nbs/explore/16_casework.ipynb #ada911e2
@@ -200,8 +202,12 @@ def _em_scene(figure: Figure, by: int) -> Update:
         rows[:lost, 1] = np.nan
         filled = np.where(np.isnan(rows), whole[lost:, 1].mean(), rows)
         path = [(filled, filled.mean(axis=0), np.cov(filled.T, bias=True))]
+        plan, one_group = stacks(np.isnan(rows)), (np.zeros(len(rows), np.intp), np.ones(len(rows)))
         for _ in range(_STEPS):
-            path.append(em_step(rows, *path[-1][1:]))
+            _, mean, cov = path[-1]
+            residuals, (extra,) = e_step(rows, plan, *one_group, mean[None], np.linalg.inv(cov))
+            (drift,), scatter = m_step(residuals, extra, one_group[0], 1, one_group[1])
+            path.append((mean + residuals, mean + drift, scatter / len(rows)))
         heights = np.array([_log_likelihood(rows, mean, cov) for _, mean, cov in path])
         return path, heights - heights[0]
 

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..casework.mahalanobis import squared_mahalanobis, theorem1_scores
+from ..casework.mahalanobis import layout_of
 from ..casework.rivals import TIE
-from ..casework.srivastava import total_scatter
+from ..casework.srivastava import srivastava_scores
 from ..drawing.canvas import Readout, Update
 from ..drawing.figures import BLACK, BLUE, GREEN, GREY, ORANGE, ellipse, labelled, moving
 from ..drawing.panel import Panel, Preset, Slider
@@ -58,7 +58,7 @@ def _distance_scene(figure: Figure, means: Array) -> Update:
             ring.set_data(*ellipse(np.zeros(2), cov, radius))
         _place(measured, means)
         _place(whitened, means @ (vectors / np.sqrt(values)) @ vectors.T)
-        distances = squared_mahalanobis(means[1:], means[0], cov)
+        distances = layout_of(means, np.ones(len(means)), cov).squared_distances
         return {
             "squared distance to A": distances[0],
             "squared distance to B": distances[1],
@@ -105,14 +105,18 @@ def _scatter_scene(figure: Figure, known: Array) -> Update:
     def update(spread: float, x: float, y: float) -> Readout:
         means = np.vstack([[x, y], known])
         F = 3 * means.mean(axis=0) - 2 * means[0]
-        S = (sizes - 1).sum() * spread**2 * np.eye(2)
-        picks = []
-        for (ring, marks), M in zip(sides, [S, total_scatter(means, sizes, S)], strict=True):
-            scores = theorem1_scores(means, M)
-            ring.set_data(*ellipse(F, M, np.sqrt(scores.max())))
+        df = float((sizes - 1).sum())
+        S, picks = df * spread**2 * np.eye(2), []
+        W, layout = (
+            S + np.cov(means.T, fweights=sizes) * (sizes.sum() - 1),
+            layout_of(means, sizes, S / df),
+        )
+        for (ring, marks), M, freedom in zip(sides, [S, W], [np.inf, df], strict=True):
+            farthest = layout_of(np.vstack([F, known]), sizes, M).squared_distances.max()
+            ring.set_data(*ellipse(F, M, np.sqrt(farthest)))
             _place(marks, np.vstack([means, F]))
-            picks.append(_largest(scores))
-        nearest = _largest(-squared_mahalanobis(known, means[0], S))
+            picks.append(_largest(srivastava_scores(layout._replace(df=freedom))))
+        nearest = _largest(-layout.squared_distances)
         return {"S picks": picks[0], "W picks": picks[1], "nearest sample distance": nearest}
 
     return update

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..casework.distance import Layout
-from ..casework.scores import srivastava_scores
+from ..casework.mahalanobis import Layout
+from ..casework.srivastava import srivastava_scores
 from ..drawing.canvas import Readout, Update
 from linclass.drawing.figures import (
     BLACK,

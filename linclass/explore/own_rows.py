@@ -13,10 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..estimation.covariances import spreads
-from ..estimation.missing import complete, patterns, require_observed
-from ..inputs.checks import Array
+from ..estimation.missing import complete, require_observed
+from ..estimation.patterns import patterns
+from ..inputs.cells import column_name
+from ..inputs.checks import Array, Codes
 from ..inputs.classes import Labelled, read_labelled, require_room
-from ..inputs.rows import Codes, as_narwhals, column_name, index_of, names_of, read_rows
+from ..inputs.frames import as_narwhals, index_of, names_of
+from ..inputs.rows import read_rows
 from ..two_normals.normal_pair import NormalPair
 
 _COUNTER_NAMES = [

@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import special
 
-from ..casework.distance import Layout
+from ..casework.mahalanobis import Layout
 from linclass.casework.uncertainty import (
     distance_intervals,
     may_be_nearest,

@@ -14,8 +14,12 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import pdist, squareform
 
 from ..estimation.covariances import as_covariance, span_of
-from ..inputs.checks import Array, as_array, as_costs, as_priors, frozen
-from ..inputs.rows import Columns, index_of, matched_vector, names_of, read_labels, read_rows
+from ..inputs.checks import Array, Columns, as_array, frozen
+from ..inputs.columns import matched_vector
+from ..inputs.frames import index_of, names_of
+from ..inputs.labels import read_labels
+from ..inputs.priors import by_class, by_label
+from ..inputs.rows import read_rows
 
 # %% ../../nbs/many_normals/02_family.ipynb #aea0e70b
 MAX_POPULATIONS = 40
@@ -37,18 +41,6 @@ class Family(NamedTuple):
         return Family(self.means[which], self.covs[which], roots, self.labels[which], self.columns)
 
 
-def _by_label(value: Any, name: str, labels: list[Any], default: float | None = None) -> list[Any]:
-    """The entries of a dict or Series, in the order of `labels`."""
-    given = dict(value.items())
-    if len(given) < len(value):
-        raise ValueError(f"{name} must not name a population twice.")
-    if strays := [label for label in given if label not in labels]:
-        raise ValueError(f"{name} names {strays[0]!r}, which is not among the labels {labels}.")
-    if default is None and (absent := [label for label in labels if label not in given]):
-        raise ValueError(f"{name} has no entry for population {absent[0]!r}.")
-    return [given.get(label, default) for label in labels]
-
-
 def _labels(labels: Any, k: int) -> NDArray[Any]:
     if labels is None:
         return np.arange(1, k + 1)
@@ -65,7 +57,7 @@ def _mean_rows(means: Any, labels: Any) -> tuple[list[Any], Any, Columns]:
     """One entry for each population, the labels, and a frame's column names."""
     if isinstance(means, dict):
         labels = list(means) if labels is None else labels
-        return _by_label(means, "means", _labels(labels, len(means)).tolist()), labels, None
+        return by_label(means, "means", _labels(labels, len(means)).tolist()), labels, None
     if isinstance(means, list | tuple):
         return list(means), labels, None
     rows = read_rows(means, "means", width=1).checked()
@@ -74,7 +66,7 @@ def _mean_rows(means: Any, labels: Any) -> tuple[list[Any], Any, Columns]:
         labels = list(index) if labels is None else labels
         if set(labels) == set(index):
             return (
-                _by_label(dict(zip(index, rows.values, strict=True)), "means", list(labels)),
+                by_label(dict(zip(index, rows.values, strict=True)), "means", list(labels)),
                 labels,
                 rows.columns,
             )
@@ -84,10 +76,10 @@ def _mean_rows(means: Any, labels: Any) -> tuple[list[Any], Any, Columns]:
 def _cov_list(covs: Any, labels: list[Any], p: int) -> list[Any]:
     """One entry for each population. A single matrix is shared by all."""
     if isinstance(covs, dict) or (hasattr(covs, "keys") and not hasattr(covs, "columns")):
-        return _by_label(covs, "covs", labels)
+        return by_label(covs, "covs", labels)
     if getattr(index_of(covs), "nlevels", 1) == 2:  # as pandas' groupby(...).cov() gives them
         blocks = {label: covs.loc[label] for label in covs.index.unique(0)}
-        return _by_label(blocks, "covs", labels)
+        return by_label(blocks, "covs", labels)
     if not isinstance(covs, list | tuple) or not covs or np.ndim(covs[0]) < 2:
         array = as_array(covs, "covs")
         if array.size == 1 or (p > 1 and array.ndim == 2):
@@ -125,14 +117,8 @@ def make_family(means: Any, covs: Any, labels: Any = None) -> Family:
 # %% ../../nbs/many_normals/02_family.ipynb #2f8ee446
 def read_priors_and_costs(family: Family, priors: Any, costs: Any) -> tuple[Array, Array]:
     """Priors and costs in the populations' order; equal ones for None."""
-    k, labels = len(family.labels), family.labels.tolist()
-    if priors is None or (isinstance(priors, str) and priors == "equal"):
-        priors = np.full(k, 1 / k)
-    if hasattr(priors, "keys"):
-        priors = _by_label(priors, "priors", labels)
-    if hasattr(costs, "keys"):
-        costs = _by_label(costs, "costs", labels, default=1.0)
-    priors, costs = as_priors(priors, k), as_costs(np.ones(k) if costs is None else costs, k)
+    priors = by_class("equal" if priors is None else priors, "priors", family.labels, zeros=True)
+    costs = by_class({} if costs is None else costs, "costs", family.labels, zeros=True)
     if not (priors * costs).any():
         raise ValueError(
             "priors times costs is zero for every population, so no rule has any risk."

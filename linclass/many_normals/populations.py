@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.checks import Array, as_number, frozen
-from ..inputs.rows import Columns
+from ..inputs.checks import Array, Columns, as_number, frozen
 from ..inputs.tables import Printable, Table
 from .family import Family, make_family, read_priors_and_costs, standard_frame
 from .likelihood import likelihoods

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.checks import Array, frozen
-from ..inputs.rows import Columns, matched_rows
+from ..inputs.checks import Array, Columns, frozen
+from ..inputs.columns import matched_rows
 from ..inputs.tables import Printable, Table
 from .family import Family
 from .likelihood import Likelihoods, likelihood_matrix

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inputs.checks import Array
+from ..inputs.checks import Array, Codes
 from ..inputs.progress import progress
-from ..inputs.rows import Codes, read_rows
+from ..inputs.rows import read_rows
 from .folds import Design, sample_by_class, splits_of
 from .importance import Trial, permuted_errors
 from .study import Study, parts_of, quietly, transformed

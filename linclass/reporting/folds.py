@@ -18,8 +18,9 @@ from scipy.special import gammainc
 from sklearn.model_selection import PredefinedSplit, check_cv
 
 from ..classifier.steps.guarantee import rows_needed
+from ..estimation.folds import dealt, representatives
+from ..inputs.checks import Codes
 from ..inputs.classes import Labelled
-from ..inputs.rows import Codes
 from .study import Study, confidence_of, takes_groups
 
 FOLDS = 10
@@ -97,12 +98,6 @@ def _many(copies: Codes) -> bool:
     return bool(np.mean(np.bincount(copies)[copies] > 1) > FEW_COPIES)
 
 
-def _representatives(codes: Codes, units: Codes, ranks: Codes) -> Codes:
-    """One row of each unit, from its rarest class."""
-    order = np.lexsort([ranks, codes, np.bincount(codes)[codes]])
-    return order[np.unique(units[order], return_index=True)[1]]
-
-
 def fold_count(study: Study, units: Codes) -> int:
     """Ten, or as many more as leave every fit enough rows."""
     model, count = study.classifier, FOLDS
@@ -124,11 +119,9 @@ def fold_count(study: Study, units: Codes) -> int:
 
 
 def _dealt(study: Study, design: Design, count: int) -> Iterator[Split]:
-    rows = _representatives(study.data.codes, design.units, design.ranks)
-    if not 2 <= count <= len(rows):
-        raise ValueError(f"cv must be from 2 to {len(rows):,} folds, not {count}.")
-    order = np.lexsort([design.ranks[rows], study.data.codes[rows]])
-    folds = (order.argsort() % count)[design.units]
+    if not 2 <= count <= (most := design.units.max() + 1):
+        raise ValueError(f"cv must be from 2 to {most:,} folds, not {count}.")
+    folds = dealt(study.data.codes, design.units, design.ranks, count)
     return ((np.flatnonzero(folds != i), np.flatnonzero(folds == i)) for i in range(count))
 
 # %% ../../nbs/reporting/03_folds.ipynb #766d89c5
@@ -151,7 +144,7 @@ def _asked(study: Study, design: Design, cv: Any) -> Iterator[Split]:
     elif units is None or takes_groups(cv):
         yield from cv.split(study.table, codes, units)
     else:
-        rows = np.sort(_representatives(codes, units, np.arange(len(codes))))
+        rows = np.sort(representatives(codes, units, np.arange(len(codes))))
         for split in cv.split(study.take(rows), codes[rows], units[rows]):
             train, test = (np.flatnonzero(np.isin(units, units[rows[part]])) for part in split)
             yield train, test

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from ..inputs.checks import Array
-from ..inputs.rows import Codes, as_narwhals
+from ..inputs.checks import Array, Codes
+from ..inputs.frames import as_narwhals
 from .folds import sample_by_class
 from .study import Study
 
@@ -51,7 +51,7 @@ def _permuted(table: Any, donors: Any, columns: range) -> Any:
         copies = np.tile(table, (len(columns), 1, 1))
         copies[np.arange(len(columns)), :, columns] = donors[:, columns].T
         return copies.reshape(-1, table.shape[1])
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     frame, source = (nw.maybe_reset_index(as_narwhals(part, "X")) for part in (table, donors))
     stacked = nw.concat([frame.with_columns(source[:, j]) for j in columns])

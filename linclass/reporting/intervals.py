@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, ndtri, stdtrit
 
-from ..inputs.checks import Array
-from ..inputs.rows import Codes
+from ..inputs.checks import Array, Codes
 from .evaluation import Verdicts, leads_of, picks_of
 from .folds import Design
 from .measures import binomial_interval, delong, placements, predictive_value

@@ -15,9 +15,10 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from ..classifier.fingerprints import NEAR, fitted_order, overlap
-from ..estimation.missing import class_sums
+from ..estimation.moments import class_sums
+from ..inputs.checks import Codes
 from ..inputs.classes import SIZE_SLACK
-from ..inputs.rows import Codes, read_rows
+from ..inputs.rows import read_rows
 from .study import Study, quietly, transformed
 
 SAME_MEANS = 0.01  # in standard errors: two samples agree so well once in a hundred, for each mean

@@ -10,10 +10,11 @@ __all__ = ['DRAWS', 'MIN_DRAWS', 'MAX_COLUMNS', 'Classes', 'normal_classes', 'tw
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, ndtri
-from scipy.stats import qmc
+from scipy.special import ndtr
 
-from ..estimation.missing import complete, require_observed
+from ..estimation.covariances import span_of
+from ..estimation.missing import complete
+from ..estimation.normal_points import normal_sample
 from ..inputs.checks import Array
 from ..inputs.classes import Labelled
 from ..inputs.rows import BLOCK_CELLS
@@ -23,43 +24,24 @@ from ..two_normals.normal_pair import NormalPair
 DRAWS = 2**15  # shared among the classes: an error is good to about 0.005, or 0.01 for many classes
 MIN_DRAWS = 2**10
 MAX_COLUMNS = 300  # past this, filling gaps and tracing the frontier would outlast the folds
-_SOBOL_BITS = 30
 Classes = dict[int, tuple[Array, Array]]
 
-# %% ../../nbs/reporting/07_plug_in.ipynb #2e726dea
-def _square_root(cov: Array) -> Array:
-    sd = np.sqrt(cov.diagonal())
-    unit = np.where(sd > 0, sd, 1)
-    values, vectors = np.linalg.eigh(cov / unit / unit[:, None])
-    return np.asarray(np.sqrt(values.clip(0))[:, None] * vectors.T * sd)
-
-
-def _filled(data: Labelled) -> tuple[Array, Array | None]:
-    """The rows without gaps, and what each class's scatter then lacks."""
-    values = data.rows.values.astype(np.float64, copy=False)
-    if not (gaps := np.isnan(values)).any():
-        return values, None
-    try:
-        require_observed(data._replace(weights=None))
-    except ValueError:  # a few new rows need not have every column in every class
-        pass
-    else:
-        if values.shape[1] <= MAX_COLUMNS:
-            completion = complete(values, data.codes, len(data.labels))
-            return completion.filled, completion.extra
-    means = np.nansum(values, axis=0) / (~gaps).sum(axis=0).clip(1)
-    return np.where(gaps, means, values), None
-
-
+# %% ../../nbs/reporting/07_plug_in.ipynb #96f244b3
 def normal_classes(data: Labelled) -> Classes:
     """The mean and the root of each class that has rows."""
-    (values, extra), classes = _filled(data), {}
-    for k in np.unique(data.codes).tolist():
+    values, classes = data.rows.values.astype(np.float64, copy=False), {}
+    present, codes = np.unique(data.codes, return_inverse=True)
+    extra = np.zeros(len(present))
+    if np.isnan(values).any():
+        values, *_, extra = complete(
+            values, codes, len(present), by_em=len(values.T) <= MAX_COLUMNS
+        )
+    for k, hidden in zip(present.tolist(), extra, strict=True):
         rows = values[data.codes == k]
         offsets = rows - rows[0]  # so that a constant column is exactly zero
         mean, root = rows[0] + offsets.mean(axis=0), offsets - offsets.mean(axis=0)
-        if extra is not None or len(rows) > len(mean):
-            root = _square_root(root.T @ root + (0 if extra is None else extra[k]))
+        if hidden.any() or len(rows) > len(mean):
+            root = span_of(root.T @ root + hidden).root.T
         classes[k] = mean, root / np.sqrt(max(len(rows) - 1, 1))
     return classes
 
@@ -84,8 +66,7 @@ def many_class_errors(model: Any, classes: Classes) -> Array:
     """The chance that the model misclassifies a member of each normal class."""
     k, centre = len(model.classes_), np.mean([mean for mean, _ in classes.values()], axis=0)
     errors, power = np.full(k, np.nan), max(DRAWS // k, MIN_DRAWS).bit_length() - 1
-    points = qmc.Sobol(max(len(root) for _, root in classes.values()), bits=_SOBOL_BITS, rng=0)
-    draws = ndtri(points.random_base2(power) + 0.5 ** (_SOBOL_BITS + 1))  # never exactly 0
+    draws = normal_sample(max(1, *(len(root) for _, root in classes.values())), power).T
     blocks = np.array_split(
         draws, min(len(draws), 1 + len(draws) * len(centre) // (8 * BLOCK_CELLS))
     )

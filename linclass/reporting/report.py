@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.checks import Array, as_probability, frozen
-from ..inputs.rows import Codes, Columns
+from ..inputs.checks import Array, Codes, Columns, as_probability, frozen
 from ..inputs.tables import Printable, Table
 from . import tables
 from .evaluation import Verdicts, picks_of, verdicts_of

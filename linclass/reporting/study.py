@@ -6,7 +6,6 @@
 __all__ = ['parts_of', 'confidence_of', 'transformed', 'takes_groups', 'quietly', 'Study', 'read_study']
 
 # %% ../../nbs/reporting/01_study.ipynb #7cf2cb0d
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -20,20 +19,12 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
 from ..classifier.estimator import AndersonBahadurClassifier
+from ..inputs.checks import Codes, Columns
 from ..inputs.classes import Labelled
-from linclass.inputs.rows import (
-    Codes,
-    Columns,
-    as_narwhals,
-    column_order,
-    index_of,
-    is_dask,
-    matched_rows,
-    names_of,
-    read_groups,
-    read_labels,
-    read_weights,
-)
+from ..inputs.columns import column_order, matched_rows
+from ..inputs.frames import as_narwhals, index_of, is_dask, names_of
+from ..inputs.labels import read_groups, read_labels, read_weights
+from ..inputs.notices import hushed
 
 # %% ../../nbs/reporting/01_study.ipynb #1253fefb
 def _is_search(model: Any) -> bool:
@@ -107,8 +98,7 @@ def takes_groups(cv: Any) -> bool:
 @contextmanager
 def quietly() -> Iterator[None]:
     """Without repeated warnings, and with fit arguments passed by name."""
-    with warnings.catch_warnings(), config_context(enable_metadata_routing=False):
-        warnings.simplefilter("ignore", UserWarning)
+    with hushed(), config_context(enable_metadata_routing=False):
         yield
 
 # %% ../../nbs/reporting/01_study.ipynb #797a9c8c

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..inputs.rows import Codes, as_narwhals
+from ..inputs.checks import Codes
+from ..inputs.frames import as_narwhals
 from ..inputs.tables import Table
 from .evaluation import Verdicts
 from .folds import Design

@@ -23,7 +23,7 @@ from ..classifier.training import Fit
 from ..estimation.statistics import statistics_of
 from ..estimation.sufficient_statistics import summary_of_moments
 from ..inputs.checks import Array
-from ..inputs.classes import by_class
+from ..inputs.priors import by_class
 from ..many_normals.populations import pair_matrix
 from ..reporting.report import Report, as_a_test, counts_of
 from .states import plain

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from scipy.special import log_ndtr, ndtr
 
 from ..estimation.covariances import as_covariance
-from ..inputs.checks import Array, frozen
-from ..inputs.rows import Columns, matched_rows, matched_vector, names_of
+from ..inputs.checks import Array, Columns, frozen
+from ..inputs.columns import matched_rows, matched_vector
+from ..inputs.frames import names_of
 from ..inputs.tables import Printable, Table, probability
 from .margins import margins, spread
 

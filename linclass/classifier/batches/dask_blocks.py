@@ -15,7 +15,9 @@ from uuid import uuid4
 
 import numpy as np
 
-from ...inputs.rows import RowError, as_numpy, index_of, is_dask
+from ...inputs.cells import RowError
+from ...inputs.frames import index_of, is_dask
+from ...inputs.rows import as_numpy
 from ...inputs.shuffles import pending_shuffles
 
 FAN_IN = 8  # results added by one task: few enough to hold, and the tree stays shallow

@@ -16,16 +16,12 @@ from numpy.typing import NDArray
 
 from .dask_blocks import is_frame, lay_out, sum_over_blocks
 from ...estimation.sufficient_statistics import SufficientStatistics, summary_of
+from ...inputs.cells import RowError
 from ...inputs.checks import Array
 from ...inputs.classes import Labelled, read_labelled
-from linclass.inputs.rows import (
-    RowError,
-    is_dask,
-    read_labels,
-    read_rows,
-    read_weights,
-    sorted_labels,
-)
+from ...inputs.frames import is_dask
+from ...inputs.labels import read_labels, read_weights, sorted_labels
+from ...inputs.rows import read_rows
 
 RowFunction = Callable[[Any], NDArray[Any]]
 

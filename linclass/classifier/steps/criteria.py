@@ -39,8 +39,7 @@ from linclass.classifier.steps.smoothing import (
 )
 from .thresholds import equalising_threshold
 from ...estimation.statistics import Statistics
-from ...inputs.checks import Array
-from ...inputs.rows import Codes
+from ...inputs.checks import Array, Codes
 from ...two_normals.criteria import bayes_rule, fixed_margin_rule, minimax_rule
 from ...two_normals.margins import Canonical
 

@@ -16,8 +16,7 @@ from scipy.special import expit
 
 from ...estimation.regularisation import regularised
 from ...estimation.statistics import Statistics
-from ...inputs.checks import Array
-from ...inputs.rows import Codes
+from ...inputs.checks import Array, Codes
 from ...two_normals.admissible import admissible_direction
 from ...two_normals.bayes import best_rules
 from ...two_normals.frontier import angle_range, frontier_at

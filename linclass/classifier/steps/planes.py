@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from ...estimation.missing import LEAST_VARIANCE, fill_stack, stacks
+from ...estimation.missing import LEAST_VARIANCE
+from ...estimation.normal_theory import fill_stack
+from ...estimation.patterns import stacks
 from ...estimation.statistics import Statistics
-from ...inputs.checks import Array
-from ...inputs.rows import Codes
+from ...inputs.checks import Array, Codes
 
 LEAST_KEPT = 0.01  # share of a score's variance: what is left below this is not worth stretching
 

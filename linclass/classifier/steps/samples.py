@@ -13,16 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from .scoring import Folds, FromMoments, LeaveOneOut, Scorer
-from ...estimation.missing import class_sums, complete
-from ...estimation.moments import Moments, reweighted
+from ...estimation.folds import dealt
+from ...estimation.missing import complete
+from ...estimation.moments import Moments, class_moments, reweighted
 from ...estimation.statistics import Statistics, statistics_of
-from ...estimation.sufficient_statistics import SufficientStatistics, weights_by_class
-from ...estimation.weights import by_subject, sampled, weighting_of, without
+from ...estimation.sufficient_statistics import SufficientStatistics
+from ...estimation.weights import by_subject, sampled, weighting_of, weights_by_class, without
 from ...estimation.wide import is_wide, wide_statistics
-from ...inputs.checks import Array
+from ...inputs.checks import Array, Codes
 from ...inputs.classes import SIZE_SLACK, Labelled
 from ...inputs.progress import progress
-from ...inputs.rows import Codes
 
 FOLDS = 5
 
@@ -42,27 +42,12 @@ def sample_of_moments(groups: Sequence[Moments], totals: Array, *, checked: bool
     stats = statistics_of(groups, checked=checked)
     return Sample(stats, stats.sizes, totals / totals.sum(), lambda most: FromMoments(stats))
 
-# %% ../../../nbs/classifier/steps/04_samples.ipynb #61a16423
-def _completed(data: Labelled, wide: bool) -> tuple[Labelled, Array]:
-    """The rows with their gaps filled, and the scatter (k, p, p) that filling hides."""
-    values, k = data.rows.values.astype(np.float64), len(data.labels)
-    missing = np.isnan(values)
-    counts = class_sums(~missing, data.codes, k, data.weights)
-    totals = class_sums(np.where(missing, 0, values), data.codes, k, data.weights).sum(axis=0)
-    overall = np.divide(totals, counts.sum(axis=0), out=0 * totals, where=counts.any(axis=0))
-    values = np.where(missing & (wide | (counts == 0)[data.codes]), overall, values)
-    extra = np.zeros(k)
-    if not wide:
-        values, _, _, extra = complete(values, data.codes, k, data.weights)
-    return data._replace(rows=data.rows._replace(values=values)), extra
-
 # %% ../../../nbs/classifier/steps/04_samples.ipynb #a6b07f04
 def _fold_of(data: Labelled, subjects: Codes | None) -> Codes:
-    subjects = np.arange(len(data.codes)) if subjects is None else subjects
-    classes = np.full(subjects.max() + 1, len(data.labels))
+    units, folds = np.arange(len(data.codes)) if subjects is None else subjects, 0 * data.codes
     used = slice(None) if data.weights is None else data.weights > 0
-    np.minimum.at(classes, subjects[used], data.codes[used])
-    return np.asarray(classes.argsort(kind="stable").argsort()[subjects] % FOLDS)
+    folds[used] = dealt(data.codes[used], units[used], units[used], FOLDS)
+    return folds
 
 
 def _rest(data: Labelled, fold: Codes) -> Labelled:
@@ -82,7 +67,7 @@ def _statistics(
     if wide:
         return wide_statistics(data), []
     groups = [
-        reweighted(g, 1, more) for g, more in zip(data.moments().values(), extra, strict=True)
+        reweighted(g, 1, more) for g, more in zip(class_moments(data).values(), extra, strict=True)
     ]
     return statistics_of(groups, checked=checked), groups
 
@@ -103,7 +88,12 @@ def sample_of_rows(
         given = given._replace(weights=given.weights * factors[given.codes])
     inliers = without(given, outliers)
     wide = is_wide(sum(s.rows for s in summaries.values()), given.rows.values.shape[1])
-    filled, extra = _completed(inliers, wide) if has_missing else (inliers, np.zeros(len(sizes)))
+    filled, extra = inliers, np.zeros(len(sizes))
+    if has_missing:
+        values, *_, extra = complete(
+            given.rows.values, given.codes, len(sizes), inliers.weights, by_em=not wide
+        )
+        filled = inliers._replace(rows=given.rows._replace(values=values))
     stats, groups = _statistics(filled, extra, wide, checked)
     moments = {
         label: reweighted(g, 1 / f) for label, g, f in zip(summaries, groups, factors, strict=False)

@@ -10,20 +10,22 @@ __all__ = ['STACK_CELLS', 'LEAST_SPREAD', 'DRAWS', 'Margins', 'HeldOut', 'Scorer
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from .directions import Aim, Directions, Trials, directions_of
 from .planes import imputer_of, midway_planes, subvector_scores
+from ...estimation.covariances import symmetric_root
 from ...estimation.leave_one_out import left_out_margin
+from ...estimation.normal_points import normal_sample
 from ...estimation.statistics import Statistics
 from ...estimation.weights import weights_at
-from ...inputs.checks import Array
+from ...inputs.checks import Array, Codes
 from ...inputs.classes import SIZE_SLACK, Labelled
 from ...inputs.progress import progress
-from ...inputs.rows import BLOCK_CELLS, Codes
+from ...inputs.rows import BLOCK_CELLS
 
 STACK_CELLS = 2**20  # in one stack of covariances or of whitened rows: 8 MB
 LEAST_SPREAD = 1e-6  # of margins that do not vary, as a share of their size
@@ -230,22 +232,22 @@ class Folds(Scorer):
         yield from own.items()
 
 # %% ../../../nbs/classifier/steps/03_scoring.ipynb #6efc3917
+_normal_sample = lru_cache(4)(normal_sample)  # every batch asks for the same one
+
+
 def normal_draws(held: HeldOut, stats: Statistics) -> HeldOut:
     """Normal margins with the moments of `held`, and the correlations that `stats` implies."""
-    from scipy.stats import qmc
-
     k = len(stats.sizes)
     power = int(np.clip(np.log2(DRAWS / k), 8, 11))
-    draws = ndtri(qmc.Sobol(k - 1, scramble=False).random_base2(power) + 0.5 / 2**power).T
+    draws = _normal_sample(k - 1, power)
     (means, variances), classes = held.moments(), {}
     for c, one in held.classes.items():
         b = held.b[one.trials] * one.signs[:, None]
         cov = b @ stats.covs[c] @ b.T
         sd = np.sqrt(np.where(cov.diagonal() > 0, cov.diagonal(), 1))
-        roots, axes = np.linalg.eigh(cov / sd / sd[:, None])
-        roots = np.sqrt(np.where(roots > LEAST_SPREAD**2, roots, 0))
+        root = symmetric_root(cov / sd / sd[:, None], LEAST_SPREAD**2)
         mean, variance = means[one.trials, one.sides, None], variances[one.trials, one.sides, None]
-        values = mean + np.sqrt(variance) * (axes * roots @ axes.T @ draws[: len(b)])
+        values = mean + np.sqrt(variance) * (root @ draws[: len(b)])
         weights = np.full(2**power, stats.sizes[c] / 2**power)
         classes[c] = one._replace(values=values, weights=weights, unseen=np.zeros(len(b)))
     return held._replace(classes=classes)

@@ -14,9 +14,8 @@ from .criteria import Cap
 from .guarantee import hold_out_plan, rows_needed
 from ...estimation.covariances import spreads
 from ...estimation.weights import rows_of, sampled, weights_at
-from ...inputs.checks import Array
+from ...inputs.checks import Array, Codes
 from ...inputs.classes import Labelled
-from ...inputs.rows import Codes
 from ...storage import new
 
 SALT_ROWS = 1000  # of each class

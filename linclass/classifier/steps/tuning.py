@@ -15,8 +15,7 @@ from .samples import Sample
 from .smoothing import smoothed, standard_error
 from ...estimation.regularisation import effective_df, sampling_share
 from ...estimation.statistics import Statistics
-from ...inputs.checks import Array
-from ...inputs.rows import Codes
+from ...inputs.checks import Array, Codes
 
 TUNED_PAIRS = 20  # the closest pairs of classes make nearly all the errors
 TUNING_ROWS = 4000  # of each class, shared among the pairs: more would not change the choice
