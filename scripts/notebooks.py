@@ -22,6 +22,7 @@ from traitlets.config import Config
 ROOT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNEL = {"display_name": "python3", "language": "python", "name": "python3"}
+CELL_SECONDS = 120  # less than a test is allowed, so that a hang is reported with its cell
 
 # Runs first. ipywidgets logs an exception in a callback and carries on; this makes it count.
 STRICT = """
@@ -33,6 +34,12 @@ def _record(*args, _show=get_ipython().showtraceback, **kwargs):
     _shown_errors.append(repr(sys.exc_info()[1]))
     _show(*args, **kwargs)
 get_ipython().showtraceback = _record
+"""
+# TQDM_DISABLE stops a bar of text, but tqdm's widget ignores it.
+NO_BARS = """
+get_ipython().display_formatter.ipython_display_formatter.for_type_by_name(
+    "tqdm.notebook", "TqdmHBox", lambda bar: None
+)
 """
 VERDICT = "assert not _shown_errors, _shown_errors"
 
@@ -46,16 +53,19 @@ def all_notebooks() -> list[Path]:
 def run(path: Path) -> NotebookNode:
     """Execute a notebook. Any exception raises, a RuntimeWarning or one in a callback included."""
     notebook: NotebookNode = nbformat.read(path, as_version=4)
-    first, last = nbformat.v4.new_code_cell(STRICT), nbformat.v4.new_code_cell(VERDICT)
+    first, last = map(nbformat.v4.new_code_cell, [STRICT + NO_BARS, VERDICT])
     notebook.cells = [first, *notebook.cells, last]
     resources = {"metadata": {"path": str(path.parent)}}
     with TemporaryDirectory() as folder:  # sockets in a private folder: no ports to collide on
         sockets = {"transport": "ipc", "ip": f"{folder}/kernel"} if os.name == "posix" else {}
         config = Config({"KernelManager": sockets})
-        client = NotebookClient(notebook, timeout=600, resources=resources, config=config)
+        client = NotebookClient(notebook, timeout=CELL_SECONDS, resources=resources, config=config)
         client.kernel_manager_class = QuickKernelManager
         client.coalesce_streams = True  # or a table that prints slowly is saved in pieces
-        client.execute()
+        # nbclient echoes an Output widget's contents on the socket where it awaits the cell's reply.
+        # That send can swallow ZeroMQ's one signal of the reply, which lies unread until the timeout.
+        client.widget_registry.clear()
+        client.execute(env=os.environ | {"TQDM_DISABLE": "1"})
     notebook.cells = notebook.cells[1:-1]
     return notebook
 

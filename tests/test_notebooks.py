@@ -10,6 +10,12 @@ each_notebook = pytest.mark.parametrize(
 )
 
 
+def written(folder, *sources):
+    path, cells = folder / "test.ipynb", list(map(nbformat.v4.new_code_cell, sources))
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+    return path
+
+
 @each_notebook
 def test_runs(path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")  # the kernel draws inline
@@ -39,7 +45,18 @@ def test_saved_outputs_are_still_pictures_and_no_errors(path):
     ids=["warning", "interact", "Output", "button"],
 )
 def test_the_runner_notices(source, tmp_path):
-    path = tmp_path / "faulty.ipynb"
-    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), path)
     with pytest.raises(CellExecutionError, match="(?i)divi.* by zero"):
-        run(path)
+        run(written(tmp_path, source))
+
+
+def test_the_runner_sends_nothing_while_a_cell_runs(tmp_path):
+    """An echo of the widget's output could cost the runner the cell's reply."""
+    source = "import ipywidgets as w; out = w.Output()\nwith out: print(1)"
+    run(written(tmp_path, source, "assert not out.outputs"))
+
+
+@pytest.mark.parametrize("module", ["tqdm", "tqdm.auto"])
+def test_no_progress_bar_is_saved(module, tmp_path):
+    source = f"from {module} import tqdm\nprint(sum(tqdm(range(4))))"
+    (cell,) = run(written(tmp_path, source)).cells
+    assert [output.get("text") for output in cell.outputs] == ["6\n"]
