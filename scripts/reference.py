@@ -6,21 +6,23 @@ import sys
 import textwrap
 from collections.abc import Container, Iterator
 from functools import cache, cached_property
+from itertools import groupby
 from typing import Any, NamedTuple, get_args
+
+import griffe
 
 import linclass as lc
 from linclass.teaching.exercises import Exercise, ask
 
-# Each page's title, and the parts of the package whose public names it shows.
+# Each page's title, and the folders whose public names it shows, or single names.
 SUBJECTS = {
     "pair": ("Two normal populations", ["two_normals"]),
     "many": ("Many normal populations", ["many_normals"]),
-    "classifier": ("The classifier and its report", ["classifier", "reporting", "outliers"]),
+    "classifier": ("The classifier and its report", ["classifier", "reporting", "OutlierWarning"]),
     "samples": ("Nearest populations and casework", ["casework"]),
     "data": ("Moments and data sets", ["inputs", "estimation", "datasets"]),
     "explore": ("Explorers and exercises", ["explore", "drawing", "teaching"]),
 }
-FIELD_SECTIONS = ("Parameters", "Returns", "Yields", "Attributes", "Raises", "Warns")
 
 
 class Entry(NamedTuple):
@@ -83,17 +85,11 @@ def _call(name: str, function: Any) -> str:
     return textwrap.fill(f"{name}{inspect.Signature(bare)}", 90, subsequent_indent="    ")
 
 
-def sections(item: Any) -> dict[str, str]:
-    """A numpydoc docstring's text under each heading. The opening text is under ""."""
-    parts = ["", *re.split(r"(?m)^(\w[\w ]*)\n-{3,}\n", inspect.getdoc(item) or "")]
-    return {title: text.strip("\n") for title, text in zip(parts[::2], parts[1::2], strict=True)}
-
-
-def fields(text: str) -> Iterator[tuple[str, str, str]]:
-    """The names, the type and the description of each field of a section."""
-    for head, body in re.findall(r"(?m)^(\S.*)((?:\n(?: .*)?$)*)", text):
-        names, _, kind = head.partition(" : ")
-        yield names, kind, textwrap.dedent(body).strip()
+def sections(item: Any) -> dict[str, Any]:
+    """What griffe finds under each heading of a docstring. The opening text is under "Text"."""
+    docstring = griffe.Docstring(inspect.getdoc(item) or "")
+    parsed = docstring.parse("numpy", warnings=False, trim_doctest_flags=False)
+    return {section.title or section.kind.value.title(): section.value for section in parsed}
 
 
 def _rank(item: Any) -> int:
@@ -109,7 +105,7 @@ def entries() -> list[Entry]:
     page_of = {part: page for page, (_, parts) in SUBJECTS.items() for part in parts}
     found = []
     for name, (item, prefix) in sorted(_public().items(), key=lambda pair: _rank(pair[1][0])):
-        page = page_of[item.__module__.split(".")[1]]
+        page = page_of.get(name) or page_of[item.__module__.split(".")[1]]
         found.append(Entry(name, item, "" if _rank(item) else _call(prefix + name, item), page))
         for member, function in (_members(item) if inspect.isclass(item) else {}).items():
             is_property = isinstance(
@@ -122,8 +118,8 @@ def entries() -> list[Entry]:
 
 def _attributes(entry: Entry) -> dict[str, str]:
     """The description of each attribute that has no entry of its own, by its anchor."""
-    listed = fields(sections(entry.item).get("Attributes", ""))
-    named = {f"{entry.name}.{n}": text for names, _, text in listed for n in names.split(", ")}
+    listed = sections(entry.item).get("Attributes", [])
+    named = {f"{entry.name}.{n}": one.description for one in listed for n in one.name.split(", ")}
     taken = {other.name for other in entries()}
     return {name: text for name, text in named.items() if name not in taken}
 
@@ -143,22 +139,42 @@ def _term(name: str, anchor: str, anchors: Container[str]) -> str:
     return f"[`{name}`]({pages[0]}.qmd#{name})" if pages else f"`{name}`"
 
 
-def _definitions(entry: Entry, title: str, text: str) -> Iterator[str]:
+def _kind(entry: Entry, field: Any) -> str:
+    """A field's type. A parameter's default is taken from the signature."""
+    kind = field.annotation or ""
+    if not isinstance(field, griffe.DocstringParameter) or kind == "optional":
+        return kind
+    default = inspect.signature(entry.item).parameters[field.name.lstrip("*")].default
+    if default is inspect.Parameter.empty:
+        return kind
+    if default in (None, "", ()):
+        return f"{kind}, optional"
+    return f"{kind}; default {default!r}".replace("'", '"')
+
+
+def _definitions(entry: Entry, title: str, fields: list[Any]) -> Iterator[str]:
+    """A list of definitions, in which neighbours with the same description share a line."""
     anchors = _attributes(entry) if title == "Attributes" else {}
-    for names, kind, description in fields(text):
+    for (kind, text), alike in groupby(fields, lambda one: (_kind(entry, one), one.description)):
+        names = ", ".join(getattr(one, "name", "") for one in alike)
+        names, kind = (names, kind) if names else (kind, "")  # a result or an error has only a type
         term = ", ".join(_term(name, f"{entry.name}.{name}", anchors) for name in names.split(", "))
-        body = textwrap.indent(_prose(description), "    ").lstrip()
+        body = textwrap.indent(_prose(text), "    ").strip()
         yield f"{term} [{_prose(kind)}]{{.kind}}\n:   {body}"
 
 
-def _section(entry: Entry, title: str, text: str) -> Iterator[str]:
-    if title:
-        yield f"[{title}]{{.rubric}}"
-    if title in FIELD_SECTIONS:
-        yield from _definitions(entry, title, text)
+def _section(entry: Entry, title: str, value: Any) -> Iterator[str]:
+    if title == "Text":
+        yield _prose(value)
         return
-    for block in re.split(r"\n\n(?=\S)", text):
-        yield f"```python\n{block}\n```" if block.startswith(">>>") else _prose(block)
+    yield f"[{title}]{{.rubric}}"
+    if title == "Examples":
+        for kind, text in value:
+            yield f"```python\n{text}\n```" if kind == "examples" else _prose(text)
+    elif isinstance(value, list):
+        yield from _definitions(entry, title, value)
+    else:
+        yield _prose(value.description)
 
 
 def _markdown(entry: Entry) -> Iterator[str]:
@@ -166,8 +182,8 @@ def _markdown(entry: Entry) -> Iterator[str]:
     yield f"{'###' if entry.is_member else '##'} [{owner}{dot}]{{.owner}}{name} {{#{entry.name} .entry}}"
     if entry.call:
         yield f"```python\n{entry.call}\n```"
-    for title, text in sections(entry.item).items():
-        yield from _section(entry, title, text)
+    for title, value in sections(entry.item).items():
+        yield from _section(entry, title, value)
     if not entry.is_member:
         module = inspect.getsource(sys.modules[entry.item.__module__])
         (notebook,) = re.findall(r"File to edit: \S*nbs/(\S+ipynb)", module)
@@ -186,9 +202,8 @@ def pages() -> dict[str, str]:
 def search_results() -> Iterator[dict[str, Any]]:
     """A record of Quarto's search index for each entry and each attribute."""
     for entry in entries():
-        prose = " ".join(
-            text for title, text in sections(entry.item).items() if title != "Examples"
-        )
+        prose = (inspect.getdoc(entry.item) or "").partition("Examples\n---")[0]
+        prose = re.sub(r".*\n-{3,}\n", "", prose)  # without the headings
         for name, text in {entry.name: prose, **_attributes(entry)}.items():
             address = f"reference/{entry.page}.html#{name}"
             yield {

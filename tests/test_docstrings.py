@@ -9,15 +9,15 @@ import sys
 import pytest
 from examples import failures
 from notebooks import ROOT
-from reference import entries, fields, sections
+from reference import entries, sections
 
 PUBLIC = {entry.name: entry for entry in entries()}
 PROPERTIES = {name for name, entry in PUBLIC.items() if entry.is_member and not entry.call}
 
 
-def described(text):
+def described(fields):
     """The names that a section describes."""
-    return {n.strip("* ") for names, _, body in fields(text) if body for n in names.split(",")}
+    return {n.strip("* ") for field in fields if field.description for n in field.name.split(",")}
 
 
 def omissions(item, is_called=True):
@@ -26,15 +26,16 @@ def omissions(item, is_called=True):
     if is_called:
         taken = {name for name in inspect.signature(item).parameters if name[0] != "_"}
         taken -= {"self", "cls"}
-        yield from sorted(taken ^ described(parts.get("Parameters", "")))
+        yield from sorted(taken ^ described(parts.get("Parameters", [])))
     if dataclasses.is_dataclass(item) or hasattr(item, "_fields"):
         held = inspect.get_annotations(item)  # its own fields: a base class describes the rest
-        listed = described(parts.get("Attributes", "")) | described(parts.get("Parameters", ""))
+        listed = described(parts.get("Attributes", [])) | described(parts.get("Parameters", []))
         yield from (name for name in held if name[0] != "_" and name not in listed)
     returns = inspect.isfunction(item) and item.__annotations__.get("return", "") is not None
     if returns and not parts.get("Returns"):
         yield "Returns"
-    examples = doctest.DocTestParser().get_examples(parts.get("Examples", ""))
+    code = "\n\n".join(text for _, text in parts.get("Examples", []))
+    examples = doctest.DocTestParser().get_examples(code)
     start = "from linclass" if ".teaching." in item.__module__ else "import linclass as lc"
     if not any(example.source.startswith(start) for example in examples[:-1]):
         yield "Examples"
