@@ -1,5 +1,7 @@
+import faulthandler
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
@@ -16,3 +18,15 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+TERMINAL = pytest.StashKey[int]()
+
+
+def pytest_configure(config):
+    config.stash[TERMINAL] = os.dup(2)  # during a test, stderr is captured
+
+
+def pytest_runtest_teardown(item):
+    """Bound the clean-up too: a failure cancels both of the time limits in pyproject.toml."""
+    if seconds := float(item.config.getini("faulthandler_timeout")):
+        faulthandler.dump_traceback_later(seconds, exit=True, file=item.config.stash[TERMINAL])

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,13 +15,11 @@ from typing import NamedTuple
 import nbformat
 import psutil
 import pytest
+from check_site import CHROMIUM, chromium
 from nbformat import v4
 from notebooks import KERNEL, ROOT
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-CHROMIUM = (
-    os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-)
 pytestmark = pytest.mark.skipif(
     not CHROMIUM, reason="no browser: install Chromium, or set CHROMIUM to its path"
 )
@@ -41,7 +38,7 @@ class Server(NamedTuple):
         return f"http://127.0.0.1:{self.port}{path}?token={self.token}"
 
     def status(self, path):
-        with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             connection.request("GET", path)
             return connection.getresponse().status
 
@@ -89,7 +86,10 @@ def served(home, *options):
         yield Server(int(found[1]), found[2], folder, psutil.Process(server.pid))
     finally:
         server.terminate()
-        server.wait(60)
+        try:
+            server.wait(60)
+        finally:
+            server.kill()
 
 
 @pytest.fixture(scope="module")
@@ -106,10 +106,8 @@ def app(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        with closing(playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)) as browser:
-            yield browser
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
