@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 HERE = Path(__file__).resolve().parent
 PAGES = sorted((HERE.parent / "nbs" / "measurements").glob("*.ipynb"))
-MODULES = sorted({path.stem for path in HERE.glob("*.py")} - {"run", "tasks", "timing"})
+MODULES = sorted({path.stem for path in HERE.glob("*.py")} - {"problems", "run", "tasks", "timing"})
 
 
 def shown(value):

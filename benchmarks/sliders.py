@@ -50,7 +50,9 @@ def redraws():
     yield ["explorer", "panel, ms", "interact, ms", "times faster"]
     source = RACE.format(folder=str(Path(__file__).parent))
     cells = [*map(nbformat.v4.new_code_cell, [source, "print(json.dumps(times))"])]
-    NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=900).execute(stderr=DEVNULL)
+    client = NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=900)
+    client.widget_registry.clear()  # echoing an Output widget can make the client miss a reply
+    client.execute(stderr=DEVNULL)
     for name, (ours, theirs) in json.loads(cells[1].outputs[0].text).items():
         yield [name, 1e3 * ours, 1e3 * theirs, theirs / ours]
 

@@ -346,7 +346,7 @@ def test_minimax_past_the_reach_of_integration():
         (([0, 1, 2], [1, -1, 1]), r"covs\[1\]"),
         (([0, 1, 2], 1, ["a", "b"]), "one label for each"),
         (([0, 1, 2], 1, ["a", "b", "a"]), "'a' is repeated"),
-        (({"a": 0, "b": 1}, {"a": 1}), "no entry for population 'b'"),
+        (({"a": 0, "b": 1}, {"a": 1}), "covs must have an entry .* 'b' has none"),
     ],
 )
 def test_bad_parameters_are_named(arguments, message):
@@ -360,7 +360,7 @@ def test_bad_parameters_are_named(arguments, message):
         ({"priors": [0.5, 0.5]}, "priors must have length 3"),
         ({"priors": [1, 1, 1]}, "add up to 1"),
         ({"priors": [1, 0, 0], "costs": [0, 1, 1]}, "zero for every population"),
-        ({"costs": {4: 1}}, "costs names 4"),
+        ({"costs": {4: 1}}, "costs must name only .* not 4"),
         ({"tolerance": 0}, "tolerance must be"),
     ],
 )

@@ -46,11 +46,11 @@ def by_label(value: Any, name: str, labels: list[Any], default: Any = None) -> l
     """The entries of a dict or Series, in the order of `labels`."""
     given = dict(value.items())
     if len(given) < len(value):
-        raise ValueError(f"{name} must not name a label twice.")
+        raise ValueError(f"{name} must not name a class twice.")
     if strays := [label for label in given if label not in labels and np.any(given[label] != 0)]:
-        raise ValueError(f"{name} must name only the labels {labels}, not {strays[0]!r}.")
+        raise ValueError(f"{name} must name only the classes {labels}, not {strays[0]!r}.")
     if default is None and (absent := [label for label in labels if label not in given]):
-        raise ValueError(f"{name} must have an entry for each label; {absent[0]!r} has none.")
+        raise ValueError(f"{name} must have an entry for each class; {absent[0]!r} has none.")
     return [given.get(label, default) for label in labels]
 
 

@@ -6,7 +6,6 @@
 __all__ = ['QUIET_SECONDS', 'progress']
 
 # %% ../../nbs/inputs/03_progress.ipynb #a46db50a
-import multiprocessing
 import sys
 import threading
 from collections.abc import Generator, Iterable, Sized
@@ -19,6 +18,8 @@ _Item = TypeVar("_Item")
 
 # %% ../../nbs/inputs/03_progress.ipynb #aaf3aee6
 def _is_watched() -> bool:
+    import multiprocessing
+
     if (
         threading.current_thread() is not threading.main_thread()
         or multiprocessing.parent_process()

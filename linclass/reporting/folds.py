@@ -119,7 +119,8 @@ def fold_count(study: Study, units: Codes) -> int:
 
 
 def _dealt(study: Study, design: Design, count: int) -> Iterator[Split]:
-    if not 2 <= count <= (most := design.units.max() + 1):
+    most = design.units.max() + 1
+    if not 2 <= count <= most:
         raise ValueError(f"cv must be from 2 to {most:,} folds, not {count}.")
     folds = dealt(study.data.codes, design.units, design.ranks, count)
     return ((np.flatnonzero(folds != i), np.flatnonzero(folds == i)) for i in range(count))
@@ -142,10 +143,10 @@ def _asked(study: Study, design: Design, cv: Any) -> Iterator[Split]:
     elif takes_groups(cv) and study.groups is None:
         raise ValueError(f"cv is a {type(cv).__name__}, which needs groups.")
     elif units is None or takes_groups(cv):
-        yield from cv.split(study.table, codes, units)
+        yield from cv.split(study.table, codes, units if takes_groups(cv) else None)
     else:
         rows = np.sort(representatives(codes, units, np.arange(len(codes))))
-        for split in cv.split(study.take(rows), codes[rows], units[rows]):
+        for split in cv.split(study.take(rows), codes[rows]):
             train, test = (np.flatnonzero(np.isin(units, units[rows[part]])) for part in split)
             yield train, test
 

@@ -30,7 +30,8 @@ def _draw(
 def _fit_and_score(train1: Array, train2: Array, fresh: Array) -> list[float]:
     """The risks of the plug-in line and conic. `fresh` holds rows of each population."""
     centre = train1.mean(axis=0)
-    form = canonical(train2.mean(axis=0) - centre, np.cov(train1.T), np.cov(train2.T))
+    cov1, cov2 = (np.atleast_2d(np.cov(rows.T)) for rows in (train1, train2))
+    form = canonical(train2.mean(axis=0) - centre, cov1, cov2)
     u = (fresh - centre) @ form.basis
     conic = log_likelihood_terms(u, form.var1, form.var2, form.shift).sum(axis=-1)
     rules, risks = best_rules(form, frontier_at(form, np.linspace(-1, 5, 25)).directions, 0.0)

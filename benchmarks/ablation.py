@@ -1,0 +1,83 @@
+"""What each of the classifier's heuristics is worth: switch it off, and fit the same problems."""
+
+import warnings
+from contextlib import ExitStack
+from functools import cache
+from unittest.mock import patch
+
+import numpy as np
+from problems import FAMILIES
+
+import linclass as lc
+
+Model = lc.AndersonBahadurClassifier
+SEEDS = 40
+CAP = 0.1
+MEASURES = ["error", "100 × log loss", "minimax", "cap", "batches"]
+STEPS = "classifier.steps"
+
+# What to put in the place of each name, so that the heuristic is gone.
+SWITCHES = {}
+
+
+def class_errors(model, problem):
+    wrong = model.predict(problem.fresh) != problem.truth
+    return 100 * np.bincount(problem.truth, wrong) / np.bincount(problem.truth).clip(1)
+
+
+def losses(problem):
+    """One number for each of MEASURES, or NaN where it does not apply."""
+    X, y, fresh, truth, groups = problem
+    bayes, fair = (Model(name).fit(X, y, groups=groups) for name in ("bayes", "minimax"))
+    own = bayes.predict_proba(fresh)[range(len(truth)), truth]
+    found = [100 * (1 - bayes.score(fresh, truth)), -100 * np.log(own.clip(1e-6)).mean()]
+    found += [class_errors(fair, problem).max(), np.nan, np.nan]
+    if y.max() == 1:
+        capped = Model("fixed_error", protected_class=1, max_error=CAP, confidence=None)
+        other, protected = class_errors(capped.fit(X, y, groups=groups), problem)
+        found[3] = other + 3 * max(protected - 100 * CAP, 0)
+    if groups is None and not np.isnan(X).any():
+        found[4] = 100 * (1 - Model().partial_fit(X, y).score(fresh, truth))
+    return found
+
+
+@cache
+def problems():
+    rngs = [
+        [np.random.default_rng([i, seed]) for seed in range(SEEDS)] for i in range(len(FAMILIES))
+    ]
+    return [list(map(family, own)) for family, own in zip(FAMILIES, rngs, strict=True)]
+
+
+def all_losses(switches):
+    """The losses (families, seeds, measures) with these names replaced."""
+    with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
+        for name, value in switches.items():
+            stack.enter_context(patch(f"linclass.{name}", value))
+        return np.array([list(map(losses, family)) for family in problems()])
+
+
+def summary(changes):
+    changes = changes[~np.isnan(changes)]
+    return changes.mean(), changes.std(ddof=1) / np.sqrt(len(changes))
+
+
+def row(name, changes):
+    """The mean change in each measure, and the family and measure that most surely lose."""
+    means = ["{:+.2f} ± {:.2f}".format(*summary(one)) for one in np.moveaxis(changes, 2, 0)]
+    mean, error = changes.mean(axis=1), changes.std(axis=1, ddof=1) / np.sqrt(SEEDS)
+    i, j = np.unravel_index(np.nanargmax(mean - 3 * error), mean.shape)
+    where = f"{FAMILIES[i].__name__.replace('_', ' ')}, {MEASURES[j]}"
+    worst = f"{where}: {mean[i, j]:+.1f} ± {error[i, j]:.1f}"
+    return [name, *means, worst if mean[i, j] > 3 * error[i, j] else "none"]
+
+
+def heuristics():
+    """The rise in each loss when a heuristic is switched off, with its standard error"""
+    yield ["without", *MEASURES, "surest loss in one family"]
+    usual = all_losses({})
+    for name, switches in SWITCHES.items():
+        yield row(name, all_losses(switches) - usual)
+
+
+TABLES = [heuristics]
