@@ -16,8 +16,33 @@ CAP = 0.1
 MEASURES = ["error", "100 × log loss", "minimax", "cap", "batches"]
 STEPS = "classifier.steps"
 
+
+def unsteadied(held):
+    means, variances = held.moments()
+    return means, np.sqrt(variances)
+
+
 # What to put in the place of each name, so that the heuristic is gone.
-SWITCHES = {}
+SWITCHES = {
+    "the outlier screen": {"estimation.outliers.FENCE": 1e99},
+    "doubt of a lucky separator": {"estimation.statistics.LUCKY_ROWS": 1e-3},
+    "one vote for copied columns": {"estimation.statistics.COPY_SLACK": -1.0},
+    "a least ridge when rows are few": {f"{STEPS}.tuning.MOST_DF": 1e9},
+    "the soft vote over ridges": {f"{STEPS}.tuning.VOTE_SHARPNESS": 1e9},
+    "pooling": {f"{STEPS}.tuning.sampling_share": lambda covs, sizes: 0.0},
+    "unequal covariances": {f"{STEPS}.tuning.sampling_share": lambda covs, sizes: 1.0},
+    "steadied spreads": {f"{STEPS}.smoothing.steadied_moments": unsteadied},
+    "the second Bayes direction": {f"{STEPS}.criteria.standard_error": lambda loss, n: np.inf},
+    "its least margin, from moments": {f"{STEPS}.criteria.TRUSTED_MARGIN": -np.inf},
+    "a cap's start clear of the other class": {f"{STEPS}.criteria.CLEAR_MARGIN": 0.0},
+    "joint offsets": {f"{STEPS}.criteria.joint_shifts": lambda held, slopes, _: 0 * slopes},
+    "their soft maximum": {f"{STEPS}.offsets.SOFTNESS": 0.0},
+    "a fitted slope": {f"{STEPS}.calibration.SLOPE_SD": 1e-4},
+    "fitted intercepts": {f"{STEPS}.calibration.INTERCEPT_SD": 1e-4},
+    "bends in the link": {f"{STEPS}.calibration.BEND_SD": 1e-3},
+    "knots for a narrow class": {f"{STEPS}.calibration.NARROW": 1e99},
+    "draws that count as draws": {f"{STEPS}.calibration._trust": lambda held: 1.0},
+}
 
 
 def class_errors(model, problem):
@@ -34,10 +59,9 @@ def losses(problem):
     found += [class_errors(fair, problem).max(), np.nan, np.nan]
     if y.max() == 1:
         capped = Model("fixed_error", protected_class=1, max_error=CAP, confidence=None)
-        other, protected = class_errors(capped.fit(X, y, groups=groups), problem)
-        found[3] = other + 3 * max(protected - 100 * CAP, 0)
+        found[3] = class_errors(capped.fit(X, y, groups=groups), problem)[0]
     if groups is None and not np.isnan(X).any():
-        found[4] = 100 * (1 - Model().partial_fit(X, y).score(fresh, truth))
+        found[4] = 100 * (1 - Model().partial_fit(X, y, np.unique(y)).score(fresh, truth))
     return found
 
 

@@ -74,6 +74,12 @@ def mistyped_cells(rng):
     return problem
 
 
+def copied_columns(rng):
+    X, y, fresh, truth, _ = real(rng, 20)
+    columns = np.r_[: X.shape[1], [rng.integers(X.shape[1])] * 20]
+    return Problem(X[:, columns], y, fresh[:, columns], truth)
+
+
 def repeated_measures(rng):
     p = rng.integers(3, 20)
     X, y, fresh, truth, _ = made_up(rng, rng.integers(12, 40, 2), normal(rng, 2, p, 2.5, 0.4))
@@ -120,6 +126,10 @@ def idle_flags(rng):
     return made_up(rng, sizes, lambda y: np.c_[base(y), rng.random((len(y), 50)) < rates])
 
 
+def many_rows(rng):
+    return made_up(rng, rng.integers(500, 20_000, 2), normal(rng, 2, 3, 2, 0.7))
+
+
 def skewed_columns(rng):
     base = normal(rng, 2, 5, 2.5, 0.3)
     return made_up(rng, rng.integers(50, 800, 2), lambda y: np.exp(0.8 * base(y)))
@@ -131,6 +141,7 @@ FAMILIES = [
     many_real_classes,
     missing_values,
     mistyped_cells,
+    copied_columns,
     repeated_measures,
     unlike_covariances,
     many_unlike_classes,
@@ -140,4 +151,5 @@ FAMILIES = [
     flag_in_one_class,
     idle_flags,
     skewed_columns,
+    many_rows,
 ]

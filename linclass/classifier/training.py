@@ -137,7 +137,7 @@ def train_on_summary(
         reweighted(summary.moments[label], f) for label, f in zip(names, factors, strict=True)
     ]
     totals = summary.totals(labels)
-    summarise = partial(sample_of_moments, groups, totals, checked=not settings.formula)
+    summarise = partial(sample_of_moments, groups, totals)
     return train(settings, labels, groups[0].columns, summarise)._replace(summary=summary)
 
 # %% ../../nbs/classifier/02_training.ipynb #b2a98c39
@@ -155,7 +155,7 @@ def require_fittable(data: Labelled) -> None:
 
 def _train_on(settings: Settings, data: Labelled, subjects: Codes | None, has_missing: bool) -> Fit:
     outliers = find_outliers(data) if settings.screen else NO_OUTLIERS
-    protected, checked = settings.criterion.protected, not settings.formula
+    protected = settings.criterion.protected
     summarise = partial(
         sample_of_rows,
         data,
@@ -163,7 +163,6 @@ def _train_on(settings: Settings, data: Labelled, subjects: Codes | None, has_mi
         subjects,
         protected,
         has_missing=has_missing,
-        checked=checked,
     )
     return train(settings, data.labels, data.rows.columns, summarise)._replace(outliers=outliers)
 

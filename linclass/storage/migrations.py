@@ -61,7 +61,7 @@ def _given(state: State, name: str) -> Array | None:
 def _first_fit(state: State) -> Fit:
     labels, moments, shrinkage = state["classes_"], state["_moments"], state["shrinkage_"]
     names, pairs, bayes = labels.tolist(), all_pairs(len(labels)), state["_criterion"] == "bayes"
-    stats = statistics_of([moments[label] for label in names], checked=False) if moments else None
+    stats = statistics_of([moments[label] for label in names]) if moments else None
     known, costs = _given(state, "priors"), _given(state, "costs")
     if known is None and stats:
         known = stats.sizes / stats.sizes.sum()

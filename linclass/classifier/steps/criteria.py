@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from .calibration import LikelihoodRatios, calibrated, likelihood_ratios
 from linclass.classifier.steps.directions import (
@@ -31,9 +31,7 @@ from .scoring import AsGiven, HeldOut, Scorer
 from linclass.classifier.steps.smoothing import (
     SHARES,
     Smoothed,
-    capped_loss,
     least_risks,
-    ranking_loss,
     smoothed,
     standard_error,
 )
@@ -69,9 +67,9 @@ class Criterion(ABC):
         """The weight t of each trial's admissible direction."""
         return equal_margins(forms)
 
-    def loss(self, smooth: Smoothed) -> Array:
-        """How badly each trial's direction serves."""
-        return ranking_loss(smooth)
+    def loss(self, means: Array, sds: Array) -> Array:
+        """How badly each trial's direction serves, if its margins (m, 2) are normal."""
+        return np.asarray(ndtr(-means.sum(axis=1) / np.sqrt(2 * (sds**2).sum(axis=1))))
 
     @abstractmethod
     def rule(self, scorer: Scorer, trials: Trials, priors: Array) -> Rule:
@@ -175,8 +173,9 @@ class Cap(Criterion):
     def aim(self, forms: Canonical) -> Array:
         return fixed_margin(forms, self.protected, -float(ndtri(self.max_error)))
 
-    def loss(self, smooth: Smoothed) -> Array:
-        return capped_loss(smooth, self.protected, self.max_error)
+    def loss(self, means: Array, sds: Array) -> Array:
+        spare = means.sum(axis=1) + ndtri(self.max_error) * sds[:, self.protected]  # by (2.1)
+        return np.asarray(ndtr(-spare / sds[:, 1 - self.protected]))
 
     def rule(self, scorer: Scorer, trials: Trials, priors: Array) -> Rule:
         smooth, other = smoothed(held := scorer.held_out(trials, self.aim)), 1 - self.protected

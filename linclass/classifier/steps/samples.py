@@ -37,9 +37,9 @@ class Sample(NamedTuple):
     summary: SufficientStatistics | None = None  # for later batches to add to
 
 
-def sample_of_moments(groups: Sequence[Moments], totals: Array, *, checked: bool) -> Sample:
+def sample_of_moments(groups: Sequence[Moments], totals: Array) -> Sample:
     """The sample of classes known by their moments, and their total weights."""
-    stats = statistics_of(groups, checked=checked)
+    stats = statistics_of(groups)
     return Sample(stats, stats.sizes, totals / totals.sum(), lambda most: FromMoments(stats))
 
 # %% ../../../nbs/classifier/steps/04_samples.ipynb #a6b07f04
@@ -61,15 +61,13 @@ def _subject_counts(data: Labelled, subjects: Codes) -> Array:
     return np.bincount(np.unique((subjects * k + data.codes)[used]) % k).clip(2).astype(np.float64)
 
 # %% ../../../nbs/classifier/steps/04_samples.ipynb #ba29bd95
-def _statistics(
-    data: Labelled, extra: Array, wide: bool, checked: bool
-) -> tuple[Statistics, list[Moments]]:
+def _statistics(data: Labelled, extra: Array, wide: bool) -> tuple[Statistics, list[Moments]]:
     if wide:
         return wide_statistics(data), []
     groups = [
         reweighted(g, 1, more) for g, more in zip(class_moments(data).values(), extra, strict=True)
     ]
-    return statistics_of(groups, checked=checked), groups
+    return statistics_of(groups), groups
 
 
 def sample_of_rows(
@@ -79,7 +77,6 @@ def sample_of_rows(
     protected: int | None,
     *,
     has_missing: bool,
-    checked: bool,
 ) -> Sample:
     """The sample of some rows. The `wild` ones are scored, but stay out of the statistics."""
     summaries, totals = weights_by_class(without(given, outliers)), given.sizes
@@ -94,7 +91,7 @@ def sample_of_rows(
             given.rows.values, given.codes, len(sizes), inliers.weights, by_em=not wide
         )
         filled = inliers._replace(rows=given.rows._replace(values=values))
-    stats, groups = _statistics(filled, extra, wide, checked)
+    stats, groups = _statistics(filled, extra, wide)
     moments = {
         label: reweighted(g, 1 / f) for label, g, f in zip(summaries, groups, factors, strict=False)
     }
@@ -105,7 +102,7 @@ def sample_of_rows(
         fold_of, rests = _fold_of(given, subjects), []
         for fold in progress(FOLDS, "Holding out folds"):
             rest = _rest(filled, np.flatnonzero(fold_of == fold))
-            rests.append(_statistics(rest, (extra.T * rest.sizes / sizes).T, wide, checked)[0])
+            rests.append(_statistics(rest, (extra.T * rest.sizes / sizes).T, wide)[0])
         return fold_of, rests
 
     @cache
