@@ -41,7 +41,6 @@ SWITCHES = {
     "fitted intercepts": {f"{STEPS}.calibration.INTERCEPT_SD": 1e-4},
     "bends in the link": {f"{STEPS}.calibration.BEND_SD": 1e-3},
     "knots for a narrow class": {f"{STEPS}.calibration.NARROW": 1e99},
-    "draws that count as draws": {f"{STEPS}.calibration._trust": lambda held: 1.0},
 }
 
 

@@ -473,8 +473,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                                'linclass/classifier/steps/calibration.py'),
                                                        'linclass.classifier.steps.calibration._start': ( 'classifier/steps/calibration.html#_start',
                                                                                                          'linclass/classifier/steps/calibration.py'),
-                                                       'linclass.classifier.steps.calibration._trust': ( 'classifier/steps/calibration.html#_trust',
-                                                                                                         'linclass/classifier/steps/calibration.py'),
                                                        'linclass.classifier.steps.calibration.calibrated': ( 'classifier/steps/calibration.html#calibrated',
                                                                                                              'linclass/classifier/steps/calibration.py'),
                                                        'linclass.classifier.steps.calibration.fitted_link': ( 'classifier/steps/calibration.html#fitted_link',

@@ -112,5 +112,5 @@ def statistics_of(groups: Sequence[Moments]) -> Statistics:
     zeros = flat.any(axis=0) & (factors > 0)
     directions = np.eye(len(factors))[zeros]
     return on_principal_axes(
-        sizes, means, factors / votes, scatters, 1.0 * flat[:, zeros], directions
+        sizes, means, factors / votes, scatters, flat[:, zeros].astype(float), directions
     )

@@ -36,18 +36,12 @@ def _start(held: HeldOut) -> float:
     gap, variance = np.average([gap, variance], axis=1, weights=say)
     return float(max(gap / variance, LEAST_SLOPE / np.sqrt(variance)))
 
-
-def _trust(held: HeldOut) -> float:
-    """A factor on the weights, so that a sample of rows or draws counts as no more than it is."""
-    drawn = sum(len(one.weights) for one in held.classes.values())
-    return 1.0 if held.from_rows else min(1.0, drawn / float(held.sizes.sum()))
-
 # %% ../../../nbs/classifier/steps/06_calibration.ipynb #1aad048b
 def _log_loss(
     held: HeldOut, slope: float, intercepts: Array, power: int = 1
 ) -> tuple[float, Array]:
     """The loss and its gradient in (log slope, intercepts); with power 2, bounds on its curvature."""
-    loss, gradient, trust = 0.0, np.zeros(1 + len(intercepts)), _trust(held)
+    loss, gradient = 0.0, np.zeros(1 + len(intercepts))
     odds = intercepts + np.diff(np.log(held.sizes)[held.pairs])[:, 0]
     for one in held.classes.values():
         rivals = one.values * -slope
@@ -55,8 +49,8 @@ def _log_loss(
         top = rivals.max(axis=0).clip(0)
         rivals -= top
         total = np.exp(rivals, out=rivals).sum(axis=0) + np.exp(-top)
-        loss += trust * one.weights @ (top + np.log(total))
-        shares = trust * one.weights / total
+        loss += one.weights @ (top + np.log(total))
+        shares = one.weights / total
         gradient[1 + one.trials] += (-one.signs) ** power * (rivals @ shares)
         rivals *= one.values if power == 1 else one.values**2
         gradient[0] += (-slope) ** power * (rivals @ shares).sum()
@@ -120,7 +114,7 @@ def fitted_link(held: HeldOut, slope: float) -> Link:
     first, second = held.classes.values()
     x = slope * np.concatenate([-first.values[0], second.values[0]])
     y = np.repeat([0, 1], [len(first.weights), len(second.weights)])
-    weights = _trust(held) * np.concatenate([first.weights, second.weights])
+    weights = np.concatenate([first.weights, second.weights])
     knots, odds = _knots(x, weights / held.sizes[y]), np.log(held.sizes[1] / held.sizes[0])
     edge, freedom = _narrow_edge(held)
     knots = np.union1d(knots, slope * edge)
