@@ -23,5 +23,9 @@ setup(
     extras_require={name: extra(name) for name in config["extras"] if name not in settings},
     packages=[*find_packages(include=["linclass", "linclass.*"]), "linclass.lessons"],
     package_dir={"linclass": "linclass", "linclass.lessons": "nbs/lessons"},
-    package_data={"linclass": ["py.typed"], "linclass.lessons": ["*.ipynb"]},
+    package_data={
+        "linclass": ["py.typed"],
+        "linclass.datasets": ["*.csv"],
+        "linclass.lessons": ["*.ipynb"],
+    },
 )
