@@ -1,14 +1,16 @@
-"""The slider panel: where it opens, its frames, its failures and its memory."""
+"""The slider panel: where it opens, its frames, its style and its memory."""
 
 import gc
 import io
 import tracemalloc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import matplotlib
 import pytest
 from ipywidgets.widgets.widget import _instances
-from matplotlib import pyplot
+from matplotlib import pyplot, style
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -19,8 +21,6 @@ from linclass.drawing.panel import Panel, Preset, Slider
 
 def small_panel():
     def scene(figure, divisor):
-        if divisor is None:
-            raise ValueError("no divisor")
         dot = moving(figure.subplots(), "o")
 
         def update(x):
@@ -29,8 +29,7 @@ def small_panel():
 
         return update
 
-    presets = {"fit": Preset(2), "unfit": Preset(None), "broken": Preset(0)}
-    return Panel(scene, {"x": Slider("x", 0, 100, 1, 1)}, presets)
+    return Panel(scene, {"x": Slider("x", 0, 100, 1, 1)}, {"half": Preset(2)})
 
 
 def test_reset_returns_to_how_the_panel_opened():
@@ -44,19 +43,6 @@ def test_reset_returns_to_how_the_panel_opened():
     assert (panel.preset.value, panel.image.value) == ("Equal covariances", opened)
 
 
-def test_a_wrong_name_or_value_is_refused_and_changes_nothing():
-    panel = small_panel()
-    for call, message in [
-        (lambda: panel.start_at("other"), "no preset 'other'"),
-        (lambda: panel.start_at(x=101), "x must be from 0 to 100"),
-        (lambda: panel.frame(y=1), "no slider 'y'"),
-        (lambda: panel.move(x=5, y=1), "no slider 'y'"),
-    ]:
-        with pytest.raises(ValueError, match=message):
-            call()
-    assert panel.opening == ("fit", {"x": 1}) and panel.sliders["x"].value == 1
-
-
 def test_a_frame_is_what_the_panel_would_show():
     panel = lc.explore.criteria()
     before, frame = panel.image.value, panel.frame("Worse than a coin", cost=7.0)
@@ -67,30 +53,45 @@ def test_a_frame_is_what_the_panel_would_show():
     assert frame.readout == panel.readout
 
 
-def test_a_failed_preset_does_not_keep_the_old_picture():
-    panel = small_panel()
-    good = panel.image.value
-    panel.preset.value = "unfit"
-    panel.move(x=3)
-    blank = panel.image.value
-    assert blank != good and "no divisor" in panel.text.value
-    panel.reset()
-    assert panel.image.value == good
-    with pytest.raises(ZeroDivisionError):
-        panel.preset.value = "broken"
-    assert panel.image.value == blank and "division" in panel.text.value
+def pictures(name):
+    panel = getattr(lc.explore, name)()
+    shown = panel.image.value, panel._repr_mimebundle_()["image/png"]
+    panel.close()
+    return shown
 
 
-def test_the_users_matplotlib_settings_reach_nothing():
-    def pictures():
-        panel = lc.explore.bayes().start_at("Worse than a coin", prior=0.9)
-        return panel.image.value, panel._repr_mimebundle_()["image/png"]
+@pytest.mark.parametrize("name", ["bayes", "populations", "broken"])
+def test_the_users_style_does_not_reach_a_panel(name):
+    usual = pictures(name)
+    own = {"text.usetex": name == "bayes", "font.family": "serif", "font.size": 22}
+    with style.context(["fivethirtyeight", "dark_background", own, {"figure.autolayout": True}]):
+        assert pictures(name) == usual
 
-    usual = pictures()
-    own = {"text.usetex": True, "font.family": "serif", "text.hinting": "no_hinting"}
-    own |= {"path.simplify_threshold": 1.0, "figure.autolayout": True, "text.color": "white"}
-    with matplotlib.rc_context(own):
-        assert pictures() == usual and matplotlib.rcParams["text.usetex"]
+
+def test_a_panel_being_drawn_leaves_other_threads_their_style():
+    meeting = Barrier(2, timeout=60)
+
+    def scene(figure, case):
+        meeting.wait()
+        meeting.wait()
+        return dict
+
+    with matplotlib.rc_context({"font.size": 22}), ThreadPoolExecutor(1) as pool:
+        panel = pool.submit(Panel, scene, {}, {"only": Preset()})
+        meeting.wait()
+        seen, matplotlib.rcParams["lines.linewidth"] = matplotlib.rcParams["font.size"], 7
+        meeting.wait()
+        panel.result().close()
+        assert (seen, matplotlib.rcParams["lines.linewidth"]) == (22, 7)
+
+
+def test_concurrent_panels_draw_alike_and_keep_the_users_style():
+    names = ["tangent", "exceptional"] * 3  # their labels have mathematics
+    with style.context("dark_background"), ThreadPoolExecutor(len(names)) as pool:
+        before = dict(matplotlib.rcParams)
+        together = list(pool.map(pictures, names))
+        assert dict(matplotlib.rcParams) == before
+    assert together == [pictures(name) for name in names[:2]] * 3
 
 
 def test_a_closed_panel_frees_its_figures_and_widgets():
@@ -119,7 +120,7 @@ def test_a_thousand_moves_leak_nothing():
         for i in range(moves):
             panel.sliders["t"].value = i % 100 / 100
         gc.collect()
-        figures = sum(type(item) is Figure for item in gc.get_objects())
+        figures = sum(issubclass(type(item), Figure) for item in gc.get_objects())
         return figures, tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()

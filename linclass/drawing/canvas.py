@@ -8,17 +8,18 @@ __all__ = ['WIDTH', 'HEIGHT', 'Readout', 'Update', 'Scene', 'Canvas', 'as_png', 
 # %% ../../nbs/drawing/02_canvas.ipynb #51b12b6b
 import io
 import textwrap
+import threading
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
-from typing import Any, cast
+from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from .figures import plain
+from .style import OwnFigure
 
 WIDTH, HEIGHT, _DPI = 880, 340, 100  # pixels; with the controls it fits a 1280 x 720 screen
 _LINE_HEIGHT = 17  # pixels, for a line of the caption
@@ -27,38 +28,45 @@ Readout = Mapping[str, object]
 Update = Callable[..., Readout]
 Scene = Callable[[Figure, Any], Update]
 
-# %% ../../nbs/drawing/02_canvas.ipynb #5373da4f
-def _default_settings() -> AbstractContextManager[None]:
-    defaults: Any = matplotlib.rcParamsDefault
-    names = [name for name in defaults if name not in ("backend", "interactive")]
-    changed = [name for name in names if matplotlib.rcParams[name] != defaults[name]]
-    return matplotlib.rc_context({name: defaults[name] for name in changed})
+# %% ../../nbs/drawing/02_canvas.ipynb #54053c3f
+_DRAWING = threading.RLock()
 
-# %% ../../nbs/drawing/02_canvas.ipynb #07ac8c3e
-def _add_legend(figure: Figure) -> None:
-    """One legend under the axes, where nothing can slide behind it, in as few rows as fit."""
+
+def _blank() -> tuple[OwnFigure, Any]:
+    """An empty figure of the picture's size, and what turns it into pixels."""
+    layout = ConstrainedLayoutEngine(h_pad=0.04167, w_pad=0.04167, hspace=0.02, wspace=0.02)
+    figure = OwnFigure((WIDTH / _DPI, HEIGHT / _DPI), _DPI, facecolor="white", layout=layout)
+    figure.subplotpars.update(0.125, 0.11, 0.9, 0.88, 0.2, 0.2)  # where the layout starts from
+    return figure, FigureCanvasAgg(figure)
+
+# %% ../../nbs/drawing/02_canvas.ipynb #c70ef619
+_LEGEND: Any = {"fontsize": 9, "labelcolor": "black", "frameon": False, "numpoints": 1}
+_LEGEND |= {"columnspacing": 1.2, "handlelength": 2, "borderpad": 0.4, "borderaxespad": 0.5}
+
+
+def _add_legend(figure: OwnFigure) -> None:
     named: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         named |= dict(zip(labels, handles, strict=True))
-    look: Any = {"loc": "outside lower center", "fontsize": 9, "columnspacing": 1.2}
-    for columns in range(min(len(named), 7), 0, -1):
-        legend = figure.legend(named.values(), named, ncols=columns, frameon=False, **look)
-        if columns == 1 or legend.get_window_extent().width < WIDTH - 10:
+    for n in range(min(len(named), 7), 0, -1):
+        key = figure.legend(named.values(), named, loc="outside lower center", ncols=n, **_LEGEND)
+        figure.set_typeface()
+        if n == 1 or key.get_window_extent().width < WIDTH - 10:
             return
-        legend.remove()
+        key.remove()
 
-
+# %% ../../nbs/drawing/02_canvas.ipynb #07ac8c3e
 class Canvas:
     """One scene, drawn once, whose moving artists can be repainted."""
 
     def __init__(self, scene: Scene, case: Any) -> None:
-        with _default_settings():
-            self.figure = Figure((WIDTH / _DPI, HEIGHT / _DPI), _DPI, layout="constrained")
-            self._agg = cast(Any, FigureCanvasAgg(self.figure))
-            self._update, self.case = scene(self.figure, case), case
+        self.figure, self._agg = _blank()
+        with _DRAWING:
+            self.update, self.case = scene(self.figure, case), case
             for ax in self.figure.axes:
                 ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # moving artists must not rescale
+            self.figure.set_typeface()
             _add_legend(self.figure)
             artists = [child for ax in self.figure.axes for child in ax.get_children()]
             self.moving = sorted((a for a in artists if a.get_animated()), key=lambda a: a.zorder)
@@ -69,15 +77,10 @@ class Canvas:
                 artist.set_visible(True)
         self._background = self._agg.copy_from_bbox(self.figure.bbox)
 
-    def update(self, **values: float) -> Readout:
-        """Move the artists to these slider values, and return the read-out."""
-        with _default_settings():
-            return self._update(**values)
-
     def paint(self) -> Image.Image:
         """The background with the moving artists on top."""
         self._agg.restore_region(self._background)
-        with _default_settings():
+        with _DRAWING:
             for artist in self.moving:
                 self.figure.draw_artist(artist)
         return Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
@@ -100,13 +103,13 @@ def _lines(items: list[str], length: int) -> list[str]:
             lines += textwrap.wrap(item, length)
     return lines
 
-
+# %% ../../nbs/drawing/02_canvas.ipynb #67bb3526
 def captioned(picture: Image.Image, items: list[str]) -> bytes:
     """A compact PNG of the picture with the items of a read-out under it."""
-    with _default_settings():
-        figure = Figure((WIDTH / _DPI, HEIGHT / _DPI), _DPI)
-        agg: Any = FigureCanvasAgg(figure)
-        caption = figure.text(0.5, 0.01, "", size=9, ha="center", va="bottom")
+    figure, agg = _blank()
+    caption = figure.text(0.5, 0.01, "", size=9, ha="center", va="bottom")
+    figure.set_typeface()
+    with _DRAWING:
         for length in range(130, 50, -10):  # letters differ in width, so measure
             lines = _lines(items, length)
             caption.set_text("\n".join(map(plain, lines)))

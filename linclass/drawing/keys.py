@@ -23,7 +23,7 @@ window.linclassKeys ??= event => {
 window.addEventListener('keydown', window.linclassKeys, true);
 """
 
-
+# %% ../../nbs/drawing/03_keys.ipynb #2ccc78c0
 def keep_keys(box: Any) -> None:
     """Keep keys pressed inside an ipywidgets `box` from JupyterLab, by adding a hidden last child."""
     hidden = widgets.HTML(f'<style onload="{_LISTENER}"></style>', layout={"display": "none"})

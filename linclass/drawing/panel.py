@@ -14,10 +14,7 @@ from typing import Any, NamedTuple
 import ipywidgets as widgets
 from PIL import Image
 
-from .canvas import HEIGHT, WIDTH, Canvas, as_png, captioned
-from .canvas import Readout as Readout
-from .canvas import Scene as Scene
-from .canvas import Update as Update
+from .canvas import HEIGHT, WIDTH, Canvas, Readout, Scene, as_png, captioned
 from .keys import keep_keys
 from ..inputs.tables import cell
 
@@ -31,6 +28,11 @@ class Slider(NamedTuple):
     value: float
     step: float
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it gives integers."""
+        return all(isinstance(number, int) for number in self[1:])
+
 
 class Preset(NamedTuple):
     """A case for the scene, and any slider values and labels that differ from the defaults."""
@@ -39,7 +41,7 @@ class Preset(NamedTuple):
     values: Mapping[str, float] = {}
     labels: Mapping[str, str] = {}
 
-
+# %% ../../nbs/drawing/04_panel.ipynb #3266d51d
 class Frame(NamedTuple):
     """What a panel shows at one setting.
 
@@ -64,9 +66,8 @@ class Frame(NamedTuple):
 def _slider_widget(slider: Slider, labels: Sequence[str]) -> Any:
     """A slider with room for the longest of the labels that it may be given."""
     room = min(max(175, 8 * max(map(len, labels))), 600)  # pixels
-    whole = all(isinstance(number, int) for number in slider[1:])
     decimals = len(f"{slider.step:f}".rstrip("0").partition(".")[2])
-    return (widgets.IntSlider if whole else widgets.FloatSlider)(
+    return (widgets.IntSlider if slider.is_whole else widgets.FloatSlider)(
         description=slider.label,
         min=slider.low,
         max=slider.high,
@@ -77,7 +78,7 @@ def _slider_widget(slider: Slider, labels: Sequence[str]) -> Any:
         layout={"width": f"{room + 255}px", "max_width": "100%"},
     )
 
-
+# %% ../../nbs/drawing/04_panel.ipynb #9e9919c4
 def _as_html(readout: Readout) -> str:
     items = (
         f'<span style="display:inline-block;margin-right:1.5em">{html.escape(cell(name))}: '
@@ -87,12 +88,25 @@ def _as_html(readout: Readout) -> str:
     look = 'class="tex2jax_ignore mathjax_ignore" style="line-height:1.6;overflow-wrap:anywhere"'
     return f'<div {look} role="status">{" ".join(items)}</div>'
 
-
+# %% ../../nbs/drawing/04_panel.ipynb #5663185f
 def _close_parts(widget: Any) -> None:
     parts = [getattr(widget, name, None) for name in ("layout", "style")]
     for part in filter(None, [*parts, *getattr(widget, "children", ())]):
         _close_parts(part)
         part.close()
+
+# %% ../../nbs/drawing/04_panel.ipynb #55402407
+def _require_sliders(sliders: Mapping[str, Any], values: Mapping[str, float]) -> None:
+    if unknown := [name for name in values if name not in sliders]:
+        raise ValueError(f"There is no slider {unknown[0]!r}. Choose from {list(sliders)}.")
+
+
+def _checked(sliders: Mapping[str, Slider], values: Mapping[str, float]) -> dict[str, float]:
+    _require_sliders(sliders, values)
+    for name, value in values.items():
+        if not (low := sliders[name].low) <= value <= (high := sliders[name].high):
+            raise ValueError(f"{name} must be from {low} to {high}, not {value}.")
+    return {name: round(v) if sliders[name].is_whole else float(v) for name, v in values.items()}
 
 # %% ../../nbs/drawing/04_panel.ipynb #264e1763
 class Panel(widgets.VBox):  # type: ignore[misc]
@@ -196,7 +210,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         'a constant rule'
         """
         name = self.preset.value if preset is None else preset
-        self.opening = name, self._setting(name, values)
+        self.opening = name, self.values_at(name) | _checked(self.specs, values)
         self.reset()
         return self
 
@@ -233,7 +247,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         >>> panel.readout["t2"]
         0.75
         """
-        self._require_sliders(values)
+        _require_sliders(self.specs, values)
         self._quiet = True
         try:
             for name, value in values.items():
@@ -291,7 +305,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         ((880, 340), '0.75')
         """
         name = self.preset.value if preset is None else preset
-        setting = self._setting(name, values)
+        setting = self.values_at(name) | _checked(self.specs, values)
         canvas = self._offscreen = self._canvas_for(name, self._offscreen)
         readout = canvas.update(**setting)
         return Frame(canvas.paint(), {cell(key): cell(value) for key, value in readout.items()})
@@ -309,22 +323,6 @@ class Panel(widgets.VBox):  # type: ignore[misc]
             super().close()
             self.canvas, self._offscreen, self._presets = None, None, {}
             self.image.value = b""
-
-    def _require_sliders(self, values: Mapping[str, float]) -> None:
-        if unknown := [name for name in values if name not in self.specs]:
-            raise ValueError(f"There is no slider {unknown[0]!r}. Choose from {list(self.specs)}.")
-
-    def _setting(self, preset: str, values: Mapping[str, float]) -> dict[str, float]:
-        """Every slider's value, checked, and as the type that its widget would give."""
-        self._require_sliders(values)
-        setting = self.values_at(preset)
-        for name, value in values.items():
-            low, high = self.specs[name].low, self.specs[name].high
-            if not low <= value <= high:
-                raise ValueError(f"{name} must be from {low} to {high}, not {value}.")
-            whole = isinstance(self.sliders[name], widgets.IntSlider)
-            setting[name] = round(value) if whole else float(value)
-        return setting
 
     def _canvas_for(self, preset: str, last: Canvas | None) -> Any:
         case = self._presets[preset].case
