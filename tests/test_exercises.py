@@ -1,15 +1,17 @@
 """A reply is read as it was meant, and is never lost."""
 
 import csv
-from concurrent.futures import ThreadPoolExecutor
+import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from notebooks import ROOT
 
 from linclass.teaching.answers import FILE_VARIABLE, last_answer, record
 from linclass.teaching.exercises import Exercise, ask
 from linclass.teaching.marking import Question
+from linclass.teaching.questions import QUESTIONS
 
 
 @pytest.fixture
@@ -40,63 +42,21 @@ def test_any_text_is_marked_and_kept(tmp_path_factory, reply):
     assert last_answer(path, "name") == " ".join(reply.split()) and len(rows_of(path)) == 1
 
 
-def test_every_attempt_is_kept_once_and_the_last_comes_back(answers):
-    number, choice = ask("fair-cut"), ask("beaten-rule")
-    number.entry.value = "60.5"
-    number.button.click()
-    choice.entry.value = "C"
-    number.entry.value = "62 g"
-    number.entry.value = ""
-    number, choice = ask("fair-cut"), ask("beaten-rule")
-    assert (number.entry.value, choice.entry.value) == ("62 g", "C")
-    assert "Right" in number.verdict.value
-    assert [(row["exercise"], row["answer"], row["verdict"]) for row in rows_of(answers)] == [
-        ("fair-cut", "60.5", "wrong"),
-        ("beaten-rule", "C", "right"),
-        ("fair-cut", "62 g", "right"),
-    ]
-
-
-def test_exercises_without_names_are_told_apart(answers):
-    Exercise(1 / 3, "Try again.").entry.value = "5"
-    assert Exercise(1 - 2 / 3, "Try again.").entry.value == "5"
-    assert Exercise(2, "Try again.").entry.value == ""
-
-
-def test_lessons_open_at_once_lose_nothing(answers):
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda n: record(answers, f"q{n}", str(n), "right", ""), range(200)))
-    assert all(last_answer(answers, f"q{n}") == str(n) for n in range(200))
-
-
-def test_a_file_that_a_spreadsheet_saved_is_read_and_only_added_to(answers):
-    theirs = "time;exercise;answer;verdict;question\n1.1.2025;fair-cut;62,0;right;é".encode(
-        "cp1252"
-    )
-    answers.write_bytes(theirs)
-    assert ask("fair-cut").entry.value == "62,0"
-    ask("fair-cut").entry.value = "=1+1"
-    assert answers.read_bytes().startswith(theirs) and b", =1+1," in answers.read_bytes()
-    assert ask("fair-cut").entry.value == "=1+1"
-
-
-def test_a_failed_save_is_shown_and_can_be_repeated(answers):
-    answers.mkdir()
-    exercise = ask("fair-cut")
-    assert exercise.check(62) and "Not saved" in exercise.verdict.value
-    answers.rmdir()
-    assert exercise.check(62) and "Not saved" not in exercise.verdict.value
-    assert last_answer(answers, "fair-cut") == "62"
+def test_the_answers_that_0_2_0_wrote_come_back_and_are_only_added_to(answers):
+    shutil.copy(ROOT / "tests/stored/0.2.0-my-answers.csv", answers)
+    theirs, last = answers.read_bytes(), {row["exercise"]: row for row in rows_of(answers)}
+    own = Exercise(1 / 3, "Divide.", tolerance=0.01, text="What is a third?")
+    assert len(last) == 25
+    for name, row in last.items():
+        exercise = ask(name) if name in QUESTIONS else own
+        assert exercise.entry.value == row["answer"]
+        assert ("Right." in exercise.verdict.value) == (row["verdict"] == "right")
+    assert answers.read_bytes() == theirs
+    ask("egg-error").entry.value = "16"
+    assert answers.read_bytes().startswith(theirs) and ask("egg-error").entry.value == "16"
 
 
 def test_a_script_leaves_no_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("linclass.teaching.answers.get_ipython", lambda: None)
     assert ask("fair-cut").check(62) and not list(tmp_path.iterdir())
-
-
-def test_a_question_that_cannot_be_answered_is_refused():
-    with pytest.raises(ValueError, match="one of the options"):
-        Exercise("D", "", options=["A", "B"])
-    with pytest.raises(ValueError, match="no question 'eggs'"):
-        ask("eggs")

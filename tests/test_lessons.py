@@ -1,4 +1,4 @@
-"""Each exercise accepts its own solution and refuses the likely mistakes, in this edition and the first."""
+"""Each exercise accepts its own solution and refuses the likely mistakes, in every edition."""
 
 import json
 import re
@@ -18,6 +18,10 @@ from linclass.teaching.questions import QUESTIONS
 LESSONS = sorted((ROOT / "nbs" / "lessons").glob("*.ipynb"))
 # The code cells of the lessons of 0.1.0, each exercise followed by its solution's code.
 FIRST_EDITION = json.loads((ROOT / "tests/stored/0.1.0-lessons.json").read_text(encoding="utf-8"))
+# Every cell of the lessons of 0.2.0, without outputs.
+SECOND_EDITION = nbformat.from_dict(
+    json.loads((ROOT / "tests/stored/0.2.0-lessons.json").read_text(encoding="utf-8"))
+)
 PRESET = re.compile(r'(?:presets?|preset is|[Cc]hoose) "(.*?)"')
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
@@ -78,10 +82,9 @@ def test_what_a_solution_says_is_accepted_and_no_other_choice(path):
         assert [option for option in question.options if question.mark(option)] in ([], [said[1]])
 
 
-@each_lesson
-@pytest.mark.filterwarnings("error::UserWarning")  # a class would see it in red
-def test_what_a_solution_computes_is_accepted_and_each_named_preset_exists(path, session):
-    cells, named, offered = cells_of(path), set(), set()
+def run_lesson(cells, session):
+    """Run the cells and the solutions. Each answer must be accepted, and each named preset exist."""
+    named, offered = set(), set()
     solutions = {place: (QUESTIONS[name], text) for place, name, text in exercises_in(cells)}
     for place, cell in enumerate(cells):
         if place in solutions:
@@ -95,6 +98,27 @@ def test_what_a_solution_computes_is_accepted_and_each_named_preset_exists(path,
         else:
             named.update(PRESET.findall(cell.source))
     assert named <= offered
+
+
+def what_is_run(cells):
+    """All that `run_lesson` reads."""
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return code, re.findall(r"```python\n(.*?)```", text, re.S), PRESET.findall(text)
+
+
+@each_lesson
+@pytest.mark.filterwarnings("error::UserWarning")  # a class would see it in red
+def test_a_lesson_runs_and_accepts_its_solutions(path, session):
+    run_lesson(cells_of(path), session)
+
+
+@pytest.mark.parametrize("lesson", SECOND_EDITION)
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_lesson_of_the_second_release_runs_and_accepts_its_solutions(lesson, session):
+    if what_is_run(SECOND_EDITION[lesson]) in [what_is_run(cells_of(path)) for path in LESSONS]:
+        pytest.skip("the same code as a current lesson")
+    run_lesson(SECOND_EDITION[lesson], session)
 
 
 @pytest.mark.parametrize("lesson", FIRST_EDITION)
