@@ -2,6 +2,7 @@
 
 import gc
 import io
+import sys
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import linclass as lc
+from linclass.drawing.canvas import Canvas
 from linclass.drawing.figures import moving
 from linclass.drawing.panel import Panel, Preset, Slider
 
@@ -92,6 +94,21 @@ def test_concurrent_panels_draw_alike_and_keep_the_users_style():
         together = list(pool.map(pictures, names))
         assert dict(matplotlib.rcParams) == before
     assert together == [pictures(name) for name in names[:2]] * 3
+
+
+def test_threads_take_turns_with_the_parser_of_mathematics():
+    def scene(figure, k):
+        figure.subplots().plot([], label="$" + rf"\sqrt{{x_{{{k}}}}} + " * 5 + "1$")
+        return dict
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)  # so that the threads interleave
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            pictures = pool.map(lambda k: Canvas(scene, k).paint().tobytes(), range(16))
+            assert len(set(pictures)) == 16
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def test_a_closed_panel_frees_its_figures_and_widgets():
