@@ -2154,7 +2154,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'linclass.teaching.cli.main': ('teaching/cli.html#main', 'linclass/teaching/cli.py')},
             'linclass.teaching.demo': { 'linclass.teaching.demo._save_beside': ( 'teaching/demo.html#_save_beside',
                                                                                  'linclass/teaching/demo.py'),
-                                        'linclass.teaching.demo._skulls': ('teaching/demo.html#_skulls', 'linclass/teaching/demo.py'),
                                         'linclass.teaching.demo._tumours': ('teaching/demo.html#_tumours', 'linclass/teaching/demo.py'),
                                         'linclass.teaching.demo.demo': ('teaching/demo.html#demo', 'linclass/teaching/demo.py')},
             'linclass.teaching.exercises': { 'linclass.teaching.exercises.Exercise': ( 'teaching/exercises.html#exercise',

@@ -27,36 +27,18 @@ def _line(fields: Sequence[str]) -> str:
     csv.writer(stream).writerow(f" {f}" if f.startswith(tuple("=+-@")) else f for f in flat)
     return stream.getvalue()
 
-
+# %% ../../nbs/teaching/03_answers.ipynb #2a89cc87
 def _fields(line: str) -> list[str]:
-    """One line's fields. A spreadsheet may have saved it with semicolons, or a crash cut it short."""
+    """One line's fields, or none if it cannot be read."""
     delimiter = ";" if ";" in line.partition(",")[0] else ","
     try:
         return [field.strip() for field in next(csv.reader([line], delimiter=delimiter))]
     except csv.Error:
         return []
 
-# %% ../../nbs/teaching/03_answers.ipynb #b7c81def
+# %% ../../nbs/teaching/03_answers.ipynb #12c329fb
 def record(path: Path, exercise: str, answer: str, verdict: str, question: str) -> None:
-    """Add one attempt to an answer file.
-
-    Parameters
-    ----------
-    path : Path
-        The file, which is made if need be.
-    exercise, answer, verdict, question : str
-        The exercise's name, the student's reply, how it was marked, and what was asked.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> from linclass.teaching.answers import last_answer, record
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "answers.csv")
-    ...     record(path, "fair-cut", "62 g", "right", "Which cut?")
-    ...     last_answer(path, "fair-cut")
-    '62 g'
-    """
+    """Add one attempt to an answer file, which is made if need be."""
     now = datetime.now().astimezone().isoformat(timespec="seconds")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as file:
@@ -68,29 +50,9 @@ def record(path: Path, exercise: str, answer: str, verdict: str, question: str) 
         text = start + _line([now, exercise, answer, verdict, question])
         file.write(text.encode(errors="replace"))
 
-
+# %% ../../nbs/teaching/03_answers.ipynb #e73984b0
 def last_answer(path: Path, exercise: str) -> str | None:
-    """The latest reply to one exercise.
-
-    Parameters
-    ----------
-    path : Path
-        The answer file.
-    exercise : str
-        The exercise's name.
-
-    Returns
-    -------
-    str or None
-        None if there is no reply, or no file that can be read.
-
-    Examples
-    --------
-    >>> import pathlib
-    >>> from linclass.teaching.answers import last_answer
-    >>> last_answer(pathlib.Path("no-such-file.csv"), "fair-cut") is None
-    True
-    """
+    """The latest reply to one exercise. None if there is none, or no file that can be read."""
     try:
         lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     except OSError:
@@ -100,21 +62,7 @@ def last_answer(path: Path, exercise: str) -> str | None:
 
 # %% ../../nbs/teaching/03_answers.ipynb #71461c8b
 def answer_file() -> Path | None:
-    """The file in which this session's answers are kept.
-
-    Returns
-    -------
-    Path or None
-        The file that `LINCLASS_ANSWERS` names, or else `my-answers.csv` beside the notebook.
-        None in a plain script, which has no notebook.
-
-    Examples
-    --------
-    >>> from linclass.teaching.answers import answer_file
-    >>> path = answer_file()
-    >>> path is None or path.is_absolute()
-    True
-    """
+    """The file that `LINCLASS_ANSWERS` names, or else the one beside the notebook, if there is one."""
     shell = get_ipython()
     folder = Path(shell.starting_dir) if shell else Path.cwd()
     if named := os.environ.get(FILE_VARIABLE):

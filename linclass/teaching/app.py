@@ -39,7 +39,7 @@ def _viewer_file(request: Any, *, fresh: bool = False) -> Path:
         request.set_cookie(_COOKIE, viewer, expires_days=_COOKIE_DAYS, httponly=True)
     return Path(request.contents_manager.root_dir, "app-answers", f"{viewer}.csv")
 
-
+# %% ../../nbs/teaching/09_app.ipynb #caec057a
 def _prepare(request: Any, notebook: Any, cwd: str) -> None:
     """Fit a notebook for one viewer, just before it runs. The file is not changed."""
     for cell in notebook.cells:
@@ -49,6 +49,15 @@ def _prepare(request: Any, notebook: Any, cwd: str) -> None:
         setting = f"import os; os.environ[{FILE_VARIABLE!r}] = {str(_viewer_file(request))!r}"
         notebook.cells.insert(0, v4.new_code_cell(setting))  # type: ignore[no-untyped-call]
 
+# %% ../../nbs/teaching/09_app.ipynb #16c7ec8c
+def _title(path: Path) -> str:
+    """A notebook's first heading, or else its file name."""
+    try:
+        found = re.search(r'"# ([^"\\]+)', path.read_text(encoding="utf-8", errors="replace"))
+    except OSError:
+        found = None
+    return found[1] if found else path.stem
+
 # %% ../../nbs/teaching/09_app.ipynb #914c8f20
 _FRONT_PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>linclass lessons</title>
@@ -57,15 +66,6 @@ _FRONT_PAGE = """<!doctype html>
 <h1>Lessons</h1><ul>{lessons}</ul>
 <form method="post">{guard}<p>{answers}</p></form></body></html>"""
 _ANSWERED = '<a href="/answers">Download my answers</a> or <button>start with empty boxes</button>'
-
-
-def _title(path: Path) -> str:
-    """A notebook's first heading, or else its file name."""
-    try:
-        found = re.search(r'"# ([^"\\]+)', path.read_text(encoding="utf-8", errors="replace"))
-    except OSError:
-        found = None
-    return found[1] if found else path.stem
 
 
 class _FrontPage(JupyterHandler):
@@ -90,7 +90,7 @@ class _FrontPage(JupyterHandler):
         _viewer_file(self, fresh=True)
         self.redirect("/")
 
-
+# %% ../../nbs/teaching/09_app.ipynb #f3ab3717
 class _Answers(JupyterHandler):
     @web.authenticated
     def get(self) -> None:
@@ -126,7 +126,7 @@ class _Offline(web.OutputTransform):
             return chunk
         return _REMOTE_LINK.sub(lambda link: b" " * len(link[0]), chunk)  # the length is promised
 
-# %% ../../nbs/teaching/09_app.ipynb #e3459105
+# %% ../../nbs/teaching/09_app.ipynb #7213be8c
 class _LessonApp(Voila):  # type: ignore[misc]
     @property
     def display_url(self) -> str:
@@ -145,25 +145,9 @@ class _LessonApp(Voila):  # type: ignore[misc]
         page.write_text(f'<meta http-equiv="refresh" content="0;url={self.display_url}">', "utf-8")
         threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
 
-
+# %% ../../nbs/teaching/09_app.ipynb #755c6376
 def serve_app(folder: Path, *, browser: bool, port: int | None) -> None:
-    """Serve a folder's notebooks as an app until it is interrupted.
-
-    Parameters
-    ----------
-    folder : Path
-        The folder to serve, as an absolute path.
-    browser : bool
-        Whether to open a browser.
-    port : int or None
-        The port to try first, or None for Voila's own choice.
-
-    Examples
-    --------
-    >>> import pathlib
-    >>> from linclass.teaching.app import serve_app  # doctest: +SKIP
-    >>> serve_app(pathlib.Path.cwd(), browser=True, port=None)  # doctest: +SKIP
-    """
+    """Serve the notebooks of a folder, given as an absolute path, until it is interrupted."""
     app = _LessonApp.instance(
         config=Config({"VoilaConfiguration": {"prelaunch_hook": _prepare}}),
         config_file_paths=[],

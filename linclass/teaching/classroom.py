@@ -19,7 +19,7 @@ KEPT = "already there, left as it is"
 OLDER = "left as it is, but a newer edition exists"
 DAMAGED = "left as it is, but it cannot be read as a notebook"
 
-# %% ../../nbs/teaching/07_classroom.ipynb #8d010e10
+# %% ../../nbs/teaching/07_classroom.ipynb #acf056e6
 def _edition(content: bytes) -> int | None:
     """A lesson's edition, or None if it is not a notebook."""
     try:
@@ -29,7 +29,7 @@ def _edition(content: bytes) -> int | None:
     found = re.search(r"<!-- edition (\d+) -->", text)
     return int(found[1]) if found else 1
 
-
+# %% ../../nbs/teaching/07_classroom.ipynb #4a9cb8eb
 def _hand_out(path: Path, lesson: bytes) -> str:
     """Copy one lesson if it is missing, and say how things stand."""
     if write_whole(path, lesson):
@@ -45,28 +45,9 @@ def _hand_out(path: Path, lesson: bytes) -> str:
         return COPIED
     return DAMAGED
 
-
+# %% ../../nbs/teaching/07_classroom.ipynb #9b6c3825
 def copy_lessons(folder: Path) -> dict[str, str]:
-    """Copy into a folder the lessons that it lacks.
-
-    Parameters
-    ----------
-    folder : Path
-        Where they go. It is made if need be.
-
-    Returns
-    -------
-    dict
-        For each lesson's file name, in order, one of `COPIED`, `KEPT`, `OLDER` and `DAMAGED`.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> from linclass.teaching.classroom import copy_lessons
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     copy_lessons(pathlib.Path(folder))["1_two_errors.ipynb"]
-    'copied'
-    """
+    """Copy into a folder the lessons that it lacks, and say how each stands, by file name."""
     folder.mkdir(parents=True, exist_ok=True)
     shipped = sorted(resources.files("linclass.lessons").iterdir(), key=lambda item: item.name)
     return {
@@ -77,25 +58,7 @@ def copy_lessons(folder: Path) -> dict[str, str]:
 
 # %% ../../nbs/teaching/07_classroom.ipynb #767a63af
 def missing_extra(*, app: bool) -> str | None:
-    """What to install before the lessons can be served.
-
-    Parameters
-    ----------
-    app : bool
-        Whether they are to be served as an app, and not in JupyterLab.
-
-    Returns
-    -------
-    str or None
-        The advice, or None if nothing is missing.
-
-    Examples
-    --------
-    >>> from linclass.teaching.classroom import missing_extra
-    >>> advice = missing_extra(app=True)
-    >>> advice is None or "linclass[teach]" in advice
-    True
-    """
+    """What to install before the lessons can be served, as an app or in JupyterLab, if anything."""
     if all(find_spec(name) for name in ("voila" if app else "jupyterlab", "pandas")):
         return None
     return (

@@ -19,7 +19,7 @@ from .classroom import DAMAGED, OLDER, copy_lessons, missing_extra
 _LAST_PORT = 65535
 _PORTS_TO_TRY = 50  # as many as Jupyter tries
 
-# %% ../../nbs/teaching/11_cli.ipynb #c00d1754
+# %% ../../nbs/teaching/11_cli.ipynb #6dc8cb1e
 def _folder(text: str) -> Path:
     try:
         return Path(text).expanduser().absolute()
@@ -28,7 +28,7 @@ def _folder(text: str) -> Path:
             f"there is no home folder for {Path(text).parts[0]}. For a folder of that name, write ./{text}"
         ) from None
 
-
+# %% ../../nbs/teaching/11_cli.ipynb #c00d1754
 def _port(text: str) -> int:
     """The first port that can be used, counting from the one asked for."""
     if not text.isdecimal() or not 1 <= (first := int(text)) <= _LAST_PORT:
@@ -60,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     teach.add_argument("--port", type=_port, help="the port to try first")
     return parser
 
-# %% ../../nbs/teaching/11_cli.ipynb #c69117d5
+# %% ../../nbs/teaching/11_cli.ipynb #83e59956
 def _teach(options: argparse.Namespace) -> int:
     if not options.copy_only and (advice := missing_extra(app=options.app)):
         print(advice, file=sys.stderr)
@@ -83,31 +83,9 @@ def _teach(options: argparse.Namespace) -> int:
         serve_lab(folder, next(iter(lessons)), browser=not options.no_browser, port=options.port)
     return 0
 
-
+# %% ../../nbs/teaching/11_cli.ipynb #c0d926fc
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the command line.
-
-    Parameters
-    ----------
-    arguments : sequence of str, optional
-        What follows `linclass`. By default, the program's own arguments.
-
-    Returns
-    -------
-    int
-        The exit status.
-
-    Examples
-    --------
-    >>> import tempfile
-    >>> from linclass.teaching.cli import main
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     main(["teach", folder, "--copy-only"])  # doctest: +ELLIPSIS
-    Lessons in ...
-      1_two_errors.ipynb: copied
-    ...
-    0
-    """
+    """Run the command line, by default on the program's own arguments. Returns the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a folder's name may not fit the encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser()

@@ -16,7 +16,6 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split
 
 from ..casework.nearest import nearest_population
-from ..casework.nearest_result import NearestResult
 from ..classifier.estimator import AndersonBahadurClassifier
 from ..datasets import load_skulls
 from ..drawing.figures import PALETTE, legend
@@ -26,7 +25,7 @@ from ..two_normals.normal_pair import NormalPair
 
 # %% ../../nbs/teaching/10_demo.ipynb #cf3b5443
 def _tumours() -> tuple[Table, Figure]:
-    """Each rule's errors by formula and on held-out rows, and the frontier with the rules on it."""
+    """Each rule's errors as plug-in rates and on held-out rows, and the frontier with the rules on it."""
     X, benign = load_breast_cancer(return_X_y=True)
     y = np.where(benign, "benign", "malignant")
     X_train, X_test, y_train, y_test = train_test_split(
@@ -58,30 +57,21 @@ def _tumours() -> tuple[Table, Figure]:
     reach = 1.1 * np.max([*held_out, *((rule.error1, rule.error2) for rule in rules.values())])
     ax.set(xlabel="error on benign", ylabel="error on malignant")
     ax.set(xlim=(-reach / 40, reach), ylim=(-reach / 40, reach))
-    ax.set_title("Breast cancer: the formula's frontier, and four rules", fontsize="medium")
+    ax.set_title("Breast cancer: the plug-in frontier, and four rules", fontsize="medium")
     legend(ax, "upper right")
 
-    sizes = [np.sum(y_test == label) for label in ("benign", "malignant")]
+    n1, n2 = (np.sum(y_test == label) for label in ("benign", "malignant"))
     title = f"Breast cancer: errors of four linear rules, fitted to {len(y_train)} tumours"
-    header = ["rule", "benign: formula", "held out", "malignant: formula", "held out"]
+    header = ["rule", "benign: plug-in", "held out", "malignant: plug-in", "held out"]
     notes = [
         "Fixed error: the true error on malignant is under 5%, with 95% confidence.",
         "Benign rows pay for that, by an amount that varies widely with the sample.",
-        "Held out are only {} benign and {} malignant rows, so those figures are good".format(
-            *sizes
-        ),
-        "to about 5 points either way. The formula's are optimistic.",
+        f"Held out are only {n1} benign and {n2} malignant rows, so those figures are good",
+        "to about 5 points either way. The plug-in rates are optimistic.",
     ]
     return Table(title, header, rows, notes), figure
 
-# %% ../../nbs/teaching/10_demo.ipynb #d23f9e32
-def _skulls() -> NearestResult:
-    """Which later epoch of Egyptian skulls is nearest to the oldest."""
-    X, epoch = load_skulls()
-    oldest = epoch == "c4000BC"
-    return nearest_population(X[oldest], X[~oldest], epoch[~oldest])
-
-
+# %% ../../nbs/teaching/10_demo.ipynb #b4d220b1
 def _save_beside(figure: Figure, folder: Path) -> Path:
     """Save the figure in `folder` under a name that is not taken."""
     picture = io.BytesIO()
@@ -91,22 +81,13 @@ def _save_beside(figure: Figure, folder: Path) -> Path:
         path = folder / f"linclass-frontier-{next(numbers)}.png"
     return path
 
-
+# %% ../../nbs/teaching/10_demo.ipynb #9fd6cc58
 def demo() -> None:
-    """Print an example of each paper, and save a picture of a frontier in the current folder.
-
-    Examples
-    --------
-    >>> import contextlib, tempfile
-    >>> from linclass.teaching.demo import demo
-    >>> with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-    ...     demo()  # doctest: +ELLIPSIS
-    Breast cancer: errors of four linear rules, fitted to 398 tumours
-    ...
-    The frontier is drawn in ...linclass-frontier.png
-    """
+    """Print an example of each paper, and save a picture of a frontier in the current folder."""
     table, figure = _tumours()
     print(table, end="\n\n")
+    X, epoch = load_skulls()
+    oldest = epoch == "c4000BC"
     print("Egyptian skulls (Thomson and Randall-MacIver): which epoch is nearest to c4000BC?")
-    print(_skulls(), end="\n\n")
+    print(nearest_population(X[oldest], X[~oldest], epoch[~oldest]), end="\n\n")
     print(f"The frontier is drawn in {_save_beside(figure, Path.cwd())}")

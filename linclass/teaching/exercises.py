@@ -22,11 +22,6 @@ DESCRIPTION = "application/vnd.linclass.exercise+json"  # the MIME type of `Ques
 _VERDICTS = {True: "right", False: "wrong", None: "not understood"}
 
 # %% ../../nbs/teaching/04_exercises.ipynb #2a8a8282
-def _paragraph(content: str) -> str:
-    look = "font-size:var(--jp-content-font-size1);line-height:1.6"
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="{look}">{content}</div>'
-
-
 def _controls(question: Question) -> tuple[Any, list[Any]]:
     """The widget that takes the reply, and the row in which it stands."""
     if question.options:
@@ -37,6 +32,11 @@ def _controls(question: Question) -> tuple[Any, list[Any]]:
     text.style.description_width, text.layout.width = "initial", "200px"
     return text, [text, widgets.Label(question.precision)]
 
+# %% ../../nbs/teaching/04_exercises.ipynb #df94dde7
+def _paragraph(content: str) -> str:
+    look = "font-size:var(--jp-content-font-size1);line-height:1.6"
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{look}">{content}</div>'
+
 
 def _still(question: Question) -> dict[str, str]:
     reply = " / ".join(question.options) or question.precision
@@ -46,6 +46,12 @@ def _still(question: Question) -> dict[str, str]:
         "text/plain": f"{asked}\n{advice}",
         "text/html": _paragraph(f"{html.escape(asked)}<br><i>{advice}</i>"),
     }
+
+# %% ../../nbs/teaching/04_exercises.ipynb #2290d6cd
+def _code_for(question: Question) -> str:
+    """A name that is the same at every run, though the answer's last digits may not be."""
+    answer = question.answer if question.options else f"{float(question.answer):.3g}"
+    return f"{zlib.crc32(f'{question.text} {question.hint} {answer}'.encode()):08x}"
 
 # %% ../../nbs/teaching/04_exercises.ipynb #d7b72a00
 class Exercise(widgets.VBox):  # type: ignore[misc]
@@ -164,12 +170,6 @@ class Exercise(widgets.VBox):  # type: ignore[misc]
         description = {"name": self._name, **self.question.describe()}
         live = super()._repr_mimebundle_(**options)
         return {**live, **_still(self.question), DESCRIPTION: description}
-
-
-def _code_for(question: Question) -> str:
-    """A name that is the same at every run, though the answer's last digits may not be."""
-    answer = question.answer if question.options else f"{float(question.answer):.3g}"
-    return f"{zlib.crc32(f'{question.text} {question.hint} {answer}'.encode()):08x}"
 
 # %% ../../nbs/teaching/04_exercises.ipynb #c4a9a7f9
 def ask(name: str) -> Exercise:

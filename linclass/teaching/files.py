@@ -5,38 +5,25 @@
 # %% auto #0
 __all__ = ['write_whole']
 
-# %% ../../nbs/teaching/06_files.ipynb #bbe4a79c
+# %% ../../nbs/teaching/06_files.ipynb #732ea7ac
 import os
 from pathlib import Path
 from uuid import uuid4
 
+# %% ../../nbs/teaching/06_files.ipynb #438d7ed1
+def _claim(draft: Path, path: Path) -> bool:
+    """Give the draft its name, unless that is taken."""
+    try:
+        os.link(draft, path)
+    except OSError:  # taken, or a drive with no hard links, such as a memory stick
+        if os.path.lexists(path):
+            return False
+        draft.rename(path)
+    return True
 
+# %% ../../nbs/teaching/06_files.ipynb #43cd91d2
 def write_whole(path: Path, content: bytes, *, replace: bool = False) -> bool:
-    """Write a file so that an interruption leaves no part of it behind.
-
-    Parameters
-    ----------
-    path : Path
-        The file to make.
-    content : bytes
-        What it is to hold.
-    replace : bool, default False
-        Whether a file of that name may be replaced.
-
-    Returns
-    -------
-    bool
-        False if the name was taken, and nothing was written.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> from linclass.teaching.files import write_whole
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "note")
-    ...     write_whole(path, b"first"), write_whole(path, b"second"), path.read_bytes()
-    (True, False, b'first')
-    """
+    """Write all of a file or none of it. False if its name is taken and may not be replaced."""
     if os.path.lexists(path) and not replace:
         return False
     draft = path.with_name(f".{uuid4().hex}.part")
@@ -54,14 +41,3 @@ def write_whole(path: Path, content: bytes, *, replace: bool = False) -> bool:
     finally:
         if draft.exists():
             draft.unlink()
-
-
-def _claim(draft: Path, path: Path) -> bool:
-    """Give the draft its name, unless that is taken."""
-    try:
-        os.link(draft, path)
-    except OSError:  # taken, or a drive with no hard links, such as a memory stick
-        if os.path.lexists(path):
-            return False
-        draft.rename(path)
-    return True

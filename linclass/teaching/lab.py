@@ -21,20 +21,6 @@ def keep_stills(model: dict[str, Any], **_: Any) -> None:
 
     This is a Jupyter `pre_save_hook`. In a server of your own, such as a JupyterHub, set
     `c.ContentsManager.pre_save_hook = "linclass.teaching.lab.keep_stills"`.
-
-    Parameters
-    ----------
-    model : dict
-        What Jupyter is about to save. It is changed in place.
-
-    Examples
-    --------
-    >>> import linclass as lc
-    >>> from linclass.teaching.lab import keep_stills
-    >>> data = lc.explore.rule()._repr_mimebundle_()
-    >>> keep_stills({"type": "notebook", "content": {"cells": [{"outputs": [{"data": data}]}]}})
-    >>> any("widget" in kind for kind in data), "image/png" in data
-    (False, True)
     """
     if model.get("type") != "notebook":
         return
@@ -60,25 +46,7 @@ def _without_news(_handler: Any, page: dict[str, Any]) -> dict[str, Any]:
 
 # %% ../../nbs/teaching/08_lab.ipynb #75561588
 def serve_lab(folder: Path, first: str, *, browser: bool, port: int | None) -> None:
-    """Run JupyterLab on a folder until it is interrupted.
-
-    Parameters
-    ----------
-    folder : Path
-        The folder to serve, as an absolute path.
-    first : str
-        The name of the notebook to open.
-    browser : bool
-        Whether to open a browser.
-    port : int or None
-        The port to try first, or None for JupyterLab's own choice.
-
-    Examples
-    --------
-    >>> import pathlib
-    >>> from linclass.teaching.lab import serve_lab
-    >>> serve_lab(pathlib.Path.cwd(), "1_two_errors.ipynb", browser=True, port=8900)  # doctest: +SKIP
-    """
+    """Run JupyterLab on a folder, given as an absolute path, and open the notebook `first`."""
     from jupyter_server.serverapp import ServerApp
     from jupyterlab.labapp import LabApp
 

@@ -49,15 +49,6 @@ class Question(NamedTuple):
         How far from `answer` a reply may be, in `unit`.
     options : sequence of str
         The choices, if the answer is not a number.
-
-    Examples
-    --------
-    >>> import linclass as lc
-    >>> from linclass.teaching.marking import Question
-    >>> error = lc.NormalPair(0, 1, 2, 1).minimax().error1
-    >>> question = Question("What is the error?", 100 * error, "The margin is 1.", "%", 1)
-    >>> question.precision
-    'in %, to within 1'
     """
 
     text: str
@@ -74,25 +65,7 @@ class Question(NamedTuple):
         return f"in {self.unit}, {closeness}" if self.unit else f"a number, {closeness}"
 
     def mark(self, reply: object) -> bool | None:
-        """Mark a reply.
-
-        Parameters
-        ----------
-        reply : str or float
-            What the student gave.
-
-        Returns
-        -------
-        bool or None
-            Whether it is right. None if a number was wanted, and it is not one in this unit.
-
-        Examples
-        --------
-        >>> from linclass.teaching.marking import Question
-        >>> question = Question("What is the error?", 15.87, "The margin is 1.", "%", 1)
-        >>> [question.mark(reply) for reply in ("16", "16%", 0.16, "0.16%", "16 g")]
-        [True, True, True, False, None]
-        """
+        """Whether a reply is right. None if a number was wanted, and it is not one in this unit."""
         if self.options:
             return bool(reply == self.answer)
         if (read := _read(reply)) is None:
@@ -107,20 +80,7 @@ class Question(NamedTuple):
         return any(low <= meaning <= high for meaning in meanings)
 
     def describe(self) -> dict[str, Any]:
-        """The question as plain data, from which a web page can ask and mark it.
-
-        Returns
-        -------
-        dict
-            "question" and "hint", with either "options" and "answer", or "unit", "precision"
-            and the ends of the accepted range, "low" and "high".
-
-        Examples
-        --------
-        >>> from linclass.teaching.marking import Question
-        >>> Question("Is it?", "Yes", "Look.", options=["Yes", "No"]).describe()
-        {'question': 'Is it?', 'hint': 'Look.', 'options': ['Yes', 'No'], 'answer': 'Yes'}
-        """
+        """The question as plain data, from which a web page can ask and mark it."""
         words = {"question": self.text, "hint": self.hint}
         if self.options:
             return {**words, "options": list(self.options), "answer": self.answer}

@@ -5,54 +5,19 @@
 # %% auto #0
 __all__ = ['without_notebook_text', 'without_code']
 
-# %% ../../nbs/teaching/05_prose.ipynb #16c6efbe
+# %% ../../nbs/teaching/05_prose.ipynb #9027a222
 import re
 
 _NOTEBOOK_TEXT = re.compile(
     r' ?<span class="notebook-only">.*?</span>| ?\*[^*\n]*Run All Cells\.\*', re.DOTALL
 )
-_PYTHON = re.compile(r"^```python\n.*?^```\n*", re.DOTALL | re.MULTILINE)
 
 
 def without_notebook_text(markdown: str) -> str:
-    """Drop the words that only someone with a running notebook can act on.
-
-    Parameters
-    ----------
-    markdown : str
-        The source of a cell.
-
-    Returns
-    -------
-    str
-        The rest of it.
-
-    Examples
-    --------
-    >>> from linclass.teaching.prose import without_notebook_text
-    >>> without_notebook_text('Guess. <span class="notebook-only">Or compute it.</span>')
-    'Guess.'
-    """
+    """Drop the words that only someone with a running notebook can act on."""
     return _NOTEBOOK_TEXT.sub("", markdown)
 
-
+# %% ../../nbs/teaching/05_prose.ipynb #123de91a
 def without_code(markdown: str) -> str:
-    r"""Drop the blocks of Python, such as those that end the solutions.
-
-    Parameters
-    ----------
-    markdown : str
-        The source of a cell.
-
-    Returns
-    -------
-    str
-        The rest of it.
-
-    Examples
-    --------
-    >>> from linclass.teaching.prose import without_code
-    >>> without_code("It is 62 g.\n```python\nanswer = 62\n```")
-    'It is 62 g.\n'
-    """
-    return _PYTHON.sub("", markdown)
+    """Drop the blocks of Python, such as those that end the solutions."""
+    return re.sub(r"(?ms)^```python\n.*?^```\n*", "", markdown)
