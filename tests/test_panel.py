@@ -2,7 +2,6 @@
 
 import gc
 import io
-import sys
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -98,17 +97,14 @@ def test_concurrent_panels_draw_alike_and_keep_the_users_style():
 
 def test_threads_take_turns_with_the_parser_of_mathematics():
     def scene(figure, k):
-        figure.subplots().plot([], label="$" + rf"\sqrt{{x_{{{k}}}}} + " * 5 + "1$")
+        ax = figure.subplots()
+        ax.set(xlim=(0, 1), ylim=(0, 1))
+        for i in range(10):
+            ax.text(i / 10, 0.5, rf"$\sqrt{{x_{{{k}}}^{i}}}$", animated=True)
         return dict
 
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1e-5)  # so that the threads interleave
-    try:
-        with ThreadPoolExecutor(8) as pool:
-            pictures = pool.map(lambda k: Canvas(scene, k).paint().tobytes(), range(16))
-            assert len(set(pictures)) == 16
-    finally:
-        sys.setswitchinterval(interval)
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(lambda k: Canvas(scene, k).paint().tobytes(), range(16)))) == 16
 
 
 def test_a_closed_panel_frees_its_figures_and_widgets():
