@@ -33,7 +33,6 @@ SWITCHES = {
     "unequal covariances": {f"{STEPS}.tuning.sampling_share": lambda covs, sizes: 1.0},
     "steadied spreads": {f"{STEPS}.smoothing.steadied_moments": unsteadied},
     "the second Bayes direction": {f"{STEPS}.criteria.standard_error": lambda loss, n: np.inf},
-    "its least margin, from moments": {f"{STEPS}.criteria.TRUSTED_MARGIN": -np.inf},
     "a cap's start clear of the other class": {f"{STEPS}.criteria.CLEAR_MARGIN": 0.0},
     "joint offsets": {f"{STEPS}.criteria.joint_shifts": lambda held, slopes, _: 0 * slopes},
     "their soft maximum": {f"{STEPS}.offsets.SOFTNESS": 0.0},

@@ -312,12 +312,14 @@ def test_weights_too_extreme_to_square_are_named_and_counts_keep_a_wide_model_sm
     assert len(pickle.dumps(Model().fit(X, y, np.arange(100, 120)))) < 1e6
 
 
-def test_boosting_takes_several_steps():
+def test_boosting_turns_the_next_rule_toward_the_mistakes():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 2))
     y = (X > -0.5).all(axis=1)
     boosted = AdaBoostClassifier(Model(), n_estimators=25).fit(X, y)
-    assert len(boosted.estimators_) > 2 and boosted.score(X, y) > 0.85
+    first, second = (model.predict(X) != y for model in boosted.estimators_[:2])
+    assert second[first].mean() < 0.9 and boosted.estimator_errors_[1] < 0.5
+    assert boosted.score(X, y) > 0.85
 
 
 @pytest.mark.parametrize(

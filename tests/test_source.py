@@ -70,9 +70,12 @@ def layer_of(module):
 def imports_of(path):
     """The package's modules that this one imports, at its top or in a function."""
     package = ".".join(path.relative_to(ROOT).parts[:-1])
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    source = re.sub(r"if TYPE_CHECKING:\n(    .*\n)+", "", path.read_text(encoding="utf-8"))
+    for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom):
-            names = [resolve_name("." * node.level + (node.module or ""), package)]
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            inner = [f"{origin}.{alias.name}" for alias in node.names]
+            names = [n for n in inner if (ROOT / f"{n.replace('.', '/')}.py").exists()] or [origin]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
         yield from (n.partition(".")[2] for n in names if n.partition(".")[0] == "linclass")

@@ -109,8 +109,9 @@ def statistics_of(groups: Sequence[Moments]) -> Statistics:
     sd = np.sqrt(total.diagonal())
     votes = np.sqrt((np.abs(total) > (1 - COPY_SLACK) * sd * sd[:, None]).sum(axis=0).clip(1))
     scatters /= votes * votes[:, None]
-    zeros = flat.any(axis=0) & (factors > 0)
-    directions = np.eye(len(factors))[zeros]
-    return on_principal_axes(
-        sizes, means, factors / votes, scatters, flat[:, zeros].astype(float), directions
+    unseen, zeros = (
+        np.where(flat.all(axis=0), 1, flat / sizes[:, None]),
+        flat.any(axis=0) & (factors > 0),
     )
+    directions = np.eye(len(factors))[zeros]
+    return on_principal_axes(sizes, means, factors / votes, scatters, unseen[:, zeros], directions)

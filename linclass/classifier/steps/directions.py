@@ -97,10 +97,9 @@ def fixed_margin(forms: Canonical, side: int, margin: float) -> Array:
 SWEEP = expit(np.sinh(np.linspace(-2.9, 2.9, 31)))[:, None]  # values of t
 
 
-def least_risk(forms: Canonical, odds: float, least_margin: float = -np.inf) -> Array:
+def least_risk(forms: Canonical, odds: float) -> Array:
     """The t of one pair's Bayes rule for log(w1 / w2) = `odds`; minimax's if there is none."""
-    rules, risks = best_rules(forms, admissible_direction(forms, SWEEP, 1 - SWEEP), odds)
-    risks[np.minimum(rules.y1, rules.y2) <= least_margin] = np.inf
+    _, risks = best_rules(forms, admissible_direction(forms, SWEEP, 1 - SWEEP), odds)
     return SWEEP[risks.argmin()] if risks.min() < np.inf else equal_margins(forms)
 
 # %% ../../../nbs/classifier/steps/01_directions.ipynb #cbc9a7be
