@@ -31,7 +31,7 @@ def log_risk(y1: Array, y2: Array, odds: float) -> Array:
 
 # %% ../../nbs/book/05_bayes.ipynb #87799ddc
 def best_rules(form: Canonical, b: Array, odds: float) -> tuple[Points, Array]:
-    """Canonical directions (m, r), each with its best cut, and the log risks: infinite if none."""
+    """Canonical directions (m, r), each with its best threshold, and the log risks: infinite if none."""
     sd1, sd2 = form.spreads(b)
     y1, y2 = best_threshold(np.vecdot(b, form.shift), sd1, sd2, odds)
     risks, found = np.full(len(y1), np.inf), np.isfinite(y1) & np.isfinite(y2)

@@ -30,10 +30,10 @@ def distance_from_pole(h: Array, g: Array) -> Array:
     while len(active):
         inverse = 1 / (d[active, None] + g[active])
         squares = (h[active] * inverse) ** 2
-        total, slope = squares.sum(axis=1), np.einsum("ij,ij->i", squares, inverse)
-        long = total > 1 + UNIT_LENGTH
-        active, total = active[long], total[long]
-        d[active] += (np.sqrt(total) - 1) * total / slope[long]
+        A0, A1 = squares.sum(axis=1), np.einsum("ij,ij->i", squares, inverse)
+        long = A0 > 1 + UNIT_LENGTH
+        active, A0 = active[long], A0[long]
+        d[active] += (np.sqrt(A0) - 1) * A0 / A1[long]
     return d
 
 # %% ../../nbs/book/03_frontier.ipynb #d5006718
