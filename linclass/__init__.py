@@ -15,12 +15,13 @@ from typing import TYPE_CHECKING, Any
 from .casework.nearest import nearest_population
 from .casework.nearest_result import NearestResult
 from .estimation.moments import Moments
+from .two_normals.comparison import Comparison
 from .two_normals.linear_rule import LinearRule
 from .two_normals.normal_pair import NormalPair
 from .two_normals.quadratic_rule import QuadraticRule
 from .two_normals.quadratic_tails import AccuracyError
 from .two_normals.roc_curve import ROC
-from .two_normals.rule_sets import Comparison, Frontier
+from .two_normals.rule_sets import Frontier
 
 if TYPE_CHECKING:
     from linclass import datasets, explore
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from linclass.many_normals.rules import LinearMachine, PopulationComparison, PopulationRule
     from linclass.reporting.report import Report, report
 
+# %% ../nbs/package.ipynb #a5d2a8a3
 _all_ = [
     "AccuracyError",
     "Comparison",
@@ -58,6 +60,8 @@ _all_ = [
     "datasets",
     "explore",
 ]
+
+# %% ../nbs/package.ipynb #0f20559a
 _ON_FIRST_USE = {
     "AndersonBahadurClassifier": "classifier.estimator",
     "OutlierWarning": "estimation.outliers",

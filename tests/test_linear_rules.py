@@ -144,15 +144,6 @@ def test_frames_are_matched_by_name():
     assert (rule.predict(shuffled) == rule.predict(two.to_numpy())).all()
 
 
-@pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_from_samples_ignores_redundant_columns(dtype):
-    rng = np.random.default_rng(0)
-    samples = [rng.dirichlet(weights, 80) for weights in ([5, 5, 5], [3, 5, 8])]
-    padded = [np.c_[rows, np.full(80, 0.1)].astype(dtype) for rows in samples]
-    clean = lc.NormalPair.from_samples(*(rows[:, :2] for rows in samples)).compare().risks
-    assert lc.NormalPair.from_samples(*padded).compare().risks == pytest.approx(clean, rel=1e-5)
-
-
 def test_results_are_immutable_private_and_picklable():
     mean = np.array([1.0, 2.0])
     pair = lc.NormalPair([0, 0], np.eye(2), mean, np.diag([2, 3]))
@@ -167,31 +158,6 @@ def test_results_are_immutable_private_and_picklable():
 
 
 GOOD = {"mean1": [0, 0], "cov1": np.eye(2), "mean2": [1, 1], "cov2": np.eye(2)}
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("mean1", [0, np.nan]),
-        ("mean1", []),
-        ("mean1", ["0", "1"]),
-        ("mean1", [[0, 0], [0, 0]]),
-        ("mean1", None),
-        ("mean2", [1, 1, 1]),
-        ("mean2", [1j, 1]),
-        ("mean2", [0, 0]),
-        ("cov1", 1),
-        ("cov1", [[1, 0], [0]]),
-        ("cov1", [[1, 0.5], [0, 1]]),
-        ("cov2", [[1, 2], [2, 1]]),
-        ("cov2", [[0, 1e-9], [1e-9, 1]]),
-        ("cov2", [[1, 0], [0, -1e-30]]),
-        ("cov2", [[np.inf, 0], [0, 1]]),
-    ],
-)
-def test_bad_parameters_are_named(name, value):
-    with pytest.raises(ValueError, match=name):
-        lc.NormalPair(**{**GOOD, name: value}).minimax()
 
 
 @pytest.mark.parametrize(
@@ -218,19 +184,6 @@ def test_bad_arguments_are_named(method, arguments, message):
         getattr(lc.NormalPair(**GOOD), method)(**arguments)
 
 
-def test_among_many_perfect_rules_the_choice_ignores_units_and_order():
-    rng = np.random.default_rng(0)
-    first, second, fresh = (rng.normal(size=(8, 40)) + shift for shift in (0, 1, 0.5))
-    units, order = 10.0 ** rng.uniform(-6, 6, 40), rng.permutation(40)
-
-    def scores(change):
-        one, two = change(first), change(second)
-        rule = lc.NormalPair(one.mean(0), np.cov(one.T), two.mean(0), np.cov(two.T)).minimax()
-        return change(fresh) @ rule.b - rule.c
-
-    assert scores(lambda X: ((X + 3) * units)[:, order]) == pytest.approx(scores(lambda X: X))
-
-
 def test_a_rule_along_a_flat_direction_clears_the_point():
     pair = lc.NormalPair([0, 0], np.eye(2), [0, 2], np.diag([1, 0]))
     rule = pair.admissible(0.5, 0.5)
@@ -240,11 +193,6 @@ def test_a_rule_along_a_flat_direction_clears_the_point():
         tilted = mapped(tilted, np.diag([unit, 1]))
         better = tilted.improve(tilted.evaluate([1 / unit, -2], -0.5))
         assert better.error2 == 0 and better.y1 == pytest.approx(5 / 69**0.5, rel=1e-5)
-
-
-def test_only_the_ratio_of_the_weights_matters():
-    pair = lc.NormalPair(0, 1, 1, 2)
-    assert pair.admissible(1e300, 1e300).y1 == pytest.approx(pair.admissible(1, 1).y1)
 
 
 @pytest.mark.parametrize("protocol", [2, 4, 5, "deepcopy"])

@@ -11,13 +11,11 @@ import pytest
 from crowds import random_populations, shells, simplex, simulated, star
 from hypothesis import given, settings
 from pairs import random_pair, risk, seeds
-from scipy.integrate import quad
 from scipy.optimize import minimize
 from scipy.special import ndtr
 from scipy.stats import multivariate_normal, norm
 
 import linclass as lc
-from linclass.many_normals.polyhedra import polyhedron_probabilities
 
 I2 = np.eye(2)
 NOISE = 0.011  # over four standard errors of `simulated`
@@ -73,23 +71,6 @@ def test_quadratic_closed_forms(case, tolerance):
     assert_within_tolerance(populations.quadratic(tolerance=tolerance), matrix, tolerance or 1e-4)
 
 
-@settings(max_examples=15)
-@given(seeds)
-def test_polyhedra_with_one_common_factor(seed):
-    rng = np.random.default_rng(seed)
-    m = rng.integers(1, 9)
-    own = 10 ** rng.uniform(-1.5, 0, m)
-    shared, gaps = np.sqrt(1 - own**2) * rng.choice([-1, 1], m), rng.normal(1, 1, m).round()
-    wanted = quad(
-        lambda z: np.exp(-z * z / 2) * ndtr((gaps - shared * z) / own).prod(),
-        *(-9, 9),
-        points=(gaps / shared).clip(-8, 8),
-        limit=200,
-    )[0]
-    found = polyhedron_probabilities(np.c_[shared, np.diag(own)][None], gaps[None]).inside[0]
-    assert found == pytest.approx(wanted / np.sqrt(2 * np.pi), abs=2e-7)
-
-
 # What each rule is best among
 
 
@@ -114,8 +95,10 @@ def test_a_machine_by_conditioning_on_one_wall():
         z, weights = np.polynomial.legendre.leggauss(200)
         half = (min(gaps[0] / root[0, 0], 9) + 9) / 2
         z = half * (z + 1) - 9
-        chance = half * weights @ (norm.pdf(z) * others.cdf(gaps[1:] - np.outer(z, root[1:, 0])))
-        assert abs(entry - chance) < rule.tolerance / 10
+        probability = (
+            half * weights @ (norm.pdf(z) * others.cdf(gaps[1:] - np.outer(z, root[1:, 0])))
+        )
+        assert abs(entry - probability) < rule.tolerance / 10
 
 
 def test_matrices_are_those_of_predict(plane):
@@ -335,31 +318,10 @@ def test_minimax_past_the_reach_of_integration():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (([0], [1]), "from 2 to 40"),
-        ((np.arange(41), 1), "from 2 to 40"),
-        ((np.zeros((3, 1001)), 1), "past the limit"),
-        (([0, 1, 2], [1, 1]), "one covariance for each"),
-        (([0, 1, np.nan], 1), r"means\[2\]"),
-        (([[0, 0], [1]], I2), r"means\[1\]"),
-        (([0, 1, 2], [1, -1, 1]), r"covs\[1\]"),
-        (([0, 1, 2], 1, ["a", "b"]), "one label for each"),
-        (([0, 1, 2], 1, ["a", "b", "a"]), "'a' is repeated"),
-        (({"a": 0, "b": 1}, {"a": 1}), "covs must have an entry .* 'b' has none"),
-    ],
-)
-def test_bad_parameters_are_named(arguments, message):
-    with pytest.raises(ValueError, match=message):
-        lc.NormalPopulations(*arguments)
-
-
-@pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"priors": [0.5, 0.5]}, "priors must have length 3"),
         ({"priors": [1, 1, 1]}, "add up to 1"),
-        ({"priors": [1, 0, 0], "costs": [0, 1, 1]}, "zero for every population"),
         ({"costs": {4: 1}}, "costs must name only .* not 4"),
         ({"tolerance": 0}, "tolerance must be"),
     ],

@@ -12,7 +12,7 @@ import linclass as lc
 
 @mp.workdps(60)
 def univariate_log_error1(var1, shift, var2, prior1, prior2):
-    """From the two roots of (1.2)."""
+    """From the two roots of L = 0."""
     var1, shift, var2 = map(mp.mpf, (var1, shift, var2))
     a, b = (1 - var1 / var2) / 2, mp.sqrt(var1) * shift / var2
     c = mp.log(mp.mpf(prior2) / prior1) + mp.log(var1 / var2) / 2 - shift**2 / var2 / 2
@@ -41,9 +41,9 @@ def test_one_dimension(var2, distance, prior):
 @mp.workdps(60)
 def test_equal_means_and_proportional_covariances(p, ratio):
     rule = lc.NormalPair(np.zeros(p), np.eye(p), np.zeros(p), ratio * np.eye(p)).quadratic()
-    cut = p * mp.log(ratio) / (1 - 1 / mp.mpf(ratio))
-    first = mp.gammainc(p / 2, cut / 2, mp.inf, regularized=True)
-    second = mp.gammainc(p / 2, 0, cut / ratio / 2, regularized=True)
+    threshold = p * mp.log(ratio) / (1 - 1 / mp.mpf(ratio))
+    first = mp.gammainc(p / 2, threshold / 2, mp.inf, regularized=True)
+    second = mp.gammainc(p / 2, 0, threshold / ratio / 2, regularized=True)
     expected = float(mp.log(first)), float(mp.log(second))
     assert (rule.log_error1, rule.log_error2) == pytest.approx(expected, 1e-11, 1e-9)
 

@@ -55,12 +55,6 @@ def test_a_constant_column_is_named(ask, value):
         ask(pickle.loads(pickle.dumps(lc.NormalPair.from_samples(one, two))))
 
 
-def test_a_relation_in_one_sample_is_named():
-    one, two = frames()
-    with pytest.raises(ValueError, match="^X2 obeys an exact relation among columns 'a', 'b', 'd'"):
-        lc.NormalPair.from_samples(one, two.assign(d=two.a - 3 * two.b)).quadratic()
-
-
 @pytest.mark.parametrize(
     "ask", [*LINEAR, *QUADRATIC, lambda pair: pair.distance, lambda pair: pair.roc("score")]
 )

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from ..inputs.checks import EPS, Array
-from .family import Family, Frame, alike, standard_frame
+from .family import Family
+from .frame import Frame, alike, standard_frame
 from .machines import INTEGRAL_TOLERANCE
 from .polyhedra import FAR
 from .sampling import Contest, Matrix, sampled_matrix
@@ -39,7 +40,7 @@ def _density(mean: Array, root: Array) -> _Density:
     rank = np.count_nonzero(sds)
     return _Density(mean, axes[:, :rank] / sds[:rank], axes[:, rank:], -np.log(sds[:rank]).sum())
 
-
+# %% ../../nbs/many_normals/07_likelihood.ipynb #8fb115bb
 class Likelihoods(NamedTuple):
     """The rule. Each of `groups` lists the populations on one support, lowest dimension first."""
 
@@ -59,7 +60,7 @@ class Likelihoods(NamedTuple):
             chosen[nearest == g] = np.take(group, np.argmax(logs, axis=0))
         return np.asarray(self.frame.order[chosen])
 
-# %% ../../nbs/many_normals/07_likelihood.ipynb #f44a1da5
+# %% ../../nbs/many_normals/07_likelihood.ipynb #abd637b6
 def _same_support(first: _Density, second: _Density, blur: float) -> bool:
     if first.across.shape != second.across.shape or first.off(second.mean - first.mean) > blur:
         return False
@@ -67,6 +68,12 @@ def _same_support(first: _Density, second: _Density, blur: float) -> bool:
     return bool(np.abs(tilt).max(initial=0) < _ON_SUPPORT / FAR)
 
 
+def _duplicates(first: _Density, second: _Density, cov1: Array, cov2: Array) -> bool:
+    unit, gap = np.eye(first.whiten.shape[1]), (second.mean - first.mean) @ first.whiten
+    change = first.whiten.T @ (cov2 - cov1) @ first.whiten
+    return alike(unit, unit + change) and alike(unit, unit + gap)
+
+# %% ../../nbs/many_normals/07_likelihood.ipynb #f44a1da5
 def likelihoods(family: Family, weights: Array) -> Likelihoods:
     """The rule for `weights` of prior times cost."""
     frame = standard_frame(family, weights)
@@ -89,13 +96,7 @@ def likelihoods(family: Family, weights: Array) -> Likelihoods:
     groups.sort(key=lambda group: densities[group[0]].whiten.shape[1])
     return Likelihoods(frame, densities, groups, blur)
 
-
-def _duplicates(first: _Density, second: _Density, cov1: Array, cov2: Array) -> bool:
-    unit, gap = np.eye(first.whiten.shape[1]), (second.mean - first.mean) @ first.whiten
-    change = first.whiten.T @ (cov2 - cov1) @ first.whiten
-    return alike(unit, unit + change) and alike(unit, unit + gap)
-
-# %% ../../nbs/many_normals/07_likelihood.ipynb #b7069055
+# %% ../../nbs/many_normals/07_likelihood.ipynb #9e3dfe54
 def _contest(rule: Likelihoods, members: list[int], group: list[int]) -> Contest:
     """The scores of `group` under each of `members`, less the score that is highest on average."""
     rivals = [rule.densities[j] for j in group]
@@ -112,9 +113,9 @@ def _contest(rule: Likelihoods, members: list[int], group: list[int]) -> Contest
         parts.append([term - term[leader] for term in terms])
     return Contest(*map(np.array, zip(*parts, strict=True)))
 
-
+# %% ../../nbs/many_normals/07_likelihood.ipynb #09dc681c
 def _on_a_line(constant: Array, linear: Array, square: Array) -> Array:
-    """The chance that each of the parabolas is highest, at a standard normal point."""
+    """The probability that each of the parabolas is highest, at a standard normal point."""
     c, b, a = (np.subtract.outer(term, term) for term in (constant, linear, square))
     with np.errstate(all="ignore"):
         half = -(b + np.copysign(np.sqrt(b * b - 4 * a * c), b)) / 2
@@ -124,7 +125,7 @@ def _on_a_line(constant: Array, linear: Array, square: Array) -> Array:
     winners = (constant + z * (linear + z * square)).argmax(axis=1)
     return np.asarray(np.bincount(winners, np.diff(ndtr(edges)), len(constant)), dtype=np.float64)
 
-
+# %% ../../nbs/many_normals/07_likelihood.ipynb #d66dbce4
 def likelihood_matrix(rule: Likelihoods, tolerance: float, work: float) -> Matrix:
     """The error matrix. `tolerance` and `work` are used only if it has to be sampled."""
     k, order = len(rule.densities), rule.frame.order

@@ -43,7 +43,7 @@ def rivals_of(k: int) -> NDArray[np.intp]:
 
 # %% ../../nbs/many_normals/04_machines.ipynb #799e0651
 def _walls(machine: Machine, mean: Array, root: Array) -> tuple[Array, Array, float]:
-    """Each region's unit normals (k, k - 1, d) and gaps, and the chance lost to rounding."""
+    """Each region's unit normals (k, k - 1, d) and gaps, and the probability lost to rounding."""
     coef, offsets, place = machine.coef, machine.offsets, mean - machine.centre
     rivals, own = rivals_of(len(coef)), np.arange(len(coef))[:, None]
     slopes = coef[rivals] - coef[own]
@@ -55,8 +55,8 @@ def _walls(machine: Machine, mean: Array, root: Array) -> tuple[Array, Array, fl
     lengths[flat] = np.inf
     gaps = np.where(flat, FAR * sides, gaps / lengths)
     sizes = np.abs(coef) @ (np.abs(place) + np.abs(root).sum(axis=1)) + np.abs(offsets)
-    blur = 2 * EPS * (sizes[own] + sizes[rivals]) / lengths * density(gaps)
-    return normals / lengths[..., None], gaps, float(blur.sum(axis=1).max())
+    rounding = 2 * EPS * (sizes[own] + sizes[rivals]) / lengths * density(gaps)
+    return normals / lengths[..., None], gaps, float(rounding.sum(axis=1).max())
 
 # %% ../../nbs/many_normals/04_machines.ipynb #ff87c665
 INTEGRAL_TOLERANCE = 100 * NUDGE
@@ -72,31 +72,31 @@ def integrable(k: int, dimension: int) -> bool:
 def _integrated(machine: Machine, family: Family) -> Matrix:
     rows, doubt = [], INTEGRAL_TOLERANCE
     for mean, root in zip(family.means, family.roots, strict=True):
-        normals, gaps, blur = _walls(machine, mean, root)
+        normals, gaps, rounding = _walls(machine, mean, root)
         row, check = (polyhedron_probabilities(normals, gaps, order).inside for order in _ORDERS)
-        doubt = max(doubt, 10 * (np.abs(row - check).max() + abs(row.sum() - 1)) + blur)
+        doubt = max(doubt, 10 * (np.abs(row - check).max() + abs(row.sum() - 1)) + rounding)
         rows.append(row / row.sum())
     return Matrix(np.array(rows), float(doubt), True)
 
-
+# %% ../../nbs/many_normals/04_machines.ipynb #930742d1
 def _sampled(machine: Machine, family: Family, tolerance: float, work: float) -> Matrix:
     constant = machine.scores(family.means)
-    linear, blur = np.zeros((*constant.shape, family.means.shape[1])), 0.0
+    linear, rounding = np.zeros((*constant.shape, family.means.shape[1])), 0.0
     for i, root in enumerate(family.roots):
         near = constant[i].argmax()
         linear[i, :, : root.shape[1]] = (machine.coef - machine.coef[near]) @ root
         constant[i] -= constant[i, near]
-        blur = max(blur, _walls(machine, family.means[i], root)[2])
+        rounding = max(rounding, _walls(machine, family.means[i], root)[2])
     found = sampled_matrix(Contest(constant, linear), tolerance, work)
-    return found._replace(tolerance=found.tolerance + blur)
+    return found._replace(tolerance=found.tolerance + rounding)
 
-
+# %% ../../nbs/many_normals/04_machines.ipynb #038fc8c8
 def machine_matrix(machine: Machine, family: Family, tolerance: float, work: float) -> Matrix:
     """The error matrix. `tolerance` and `work` are used only if it has to be sampled."""
     k, p = family.means.shape
     alive = np.flatnonzero(machine.offsets > -np.inf)
     scores = np.c_[machine.coef, machine.offsets][alive]
-    called = np.sort(alive[np.unique(scores + 0.0, axis=0, return_index=True)[1]])  # first of twins
+    called = np.sort(alive[np.unique(scores + 0.0, axis=0, return_index=True)[1]])  # no duplicates
     machine = Machine(machine.centre, machine.coef[called], machine.offsets[called])
     if len(called) == 1:
         found = Matrix(np.ones((k, 1)), INTEGRAL_TOLERANCE, True)

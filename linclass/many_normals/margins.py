@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from ..inputs.checks import Array
-from .family import Frame
+from .frame import Frame
 from .machines import rivals_of
 from .polyhedra import FAR, density, polyhedron_probabilities
 
@@ -48,11 +48,11 @@ def view_of(frame: Frame, thickness: float) -> View:
 # %% ../../nbs/many_normals/05_margins.ipynb #dcf36ed3
 Measure = Callable[[Array, Array], tuple[Array, Array, Array]]
 _SMALLEST, _LARGEST = 1e-290, 1 - 1e-12  # errors are kept where their margins are finite
-_RARE = 1e-12  # chances below this add up, with no overlap worth counting
+_RARE = 1e-12  # probabilities below this add up, with no overlap worth counting
 
 
 def exact(normals: Array, gaps: Array) -> tuple[Array, Array, Array]:
-    """Margins from the chance of each polyhedron."""
+    """Margins from the probability of each polyhedron."""
     _, outside, by_gap, by_normal = polyhedron_probabilities(normals, gaps)
     y = -ndtri(outside.clip(_SMALLEST, _LARGEST))
     height = np.where(outside < _LARGEST, density(y), np.inf)[:, None]

@@ -14,17 +14,13 @@ from numpy.typing import NDArray
 
 from ..inputs.checks import Array, Columns, as_number, frozen
 from ..inputs.tables import Printable, Table
-from .family import Family, make_family, read_priors_and_costs, standard_frame
+from .criteria import bayes_machine, fisher_machine, minimax_machine
+from .family import Family, make_family, read_priors_and_costs
+from .frame import shares_covariance, standard_frame
 from .likelihood import likelihoods
 from .machines import Machine
 from .rules import Effort, LinearMachine, PopulationComparison, PopulationRule
 from .sampling import Matrix
-from linclass.many_normals.search import (
-    bayes_machine,
-    fisher_machine,
-    minimax_machine,
-    shares_covariance,
-)
 from ..two_normals.linear_rule import LinearRule
 from ..two_normals.normal_pair import NormalPair, digits_for
 from ..two_normals.quadratic_rule import QuadraticRule
@@ -34,6 +30,7 @@ _PAIR_TOLERANCE = 1e-8  # NormalPair's errors have eight digits or more
 
 
 def pair_matrix(rule: LinearRule | QuadraticRule) -> Matrix:
+    """The error matrix of a rule for two populations."""
     probabilities = np.array([[1 - rule.error1, rule.error1], [rule.error2, 1 - rule.error2]])
     return Matrix(probabilities, _PAIR_TOLERANCE, True)
 
@@ -42,13 +39,23 @@ def _pair_machine(rule: LinearRule) -> Machine:
     offsets = [-np.inf, 0.0] if rule.c == -np.inf else [0.0, -rule.c]
     return Machine(np.zeros(len(rule.b)), np.array([0 * rule.b, rule.b]), np.array(offsets))
 
-# %% ../../nbs/many_normals/09_populations.ipynb #9550085b
+# %% ../../nbs/many_normals/09_populations.ipynb #2c86b74f
 TOLERANCE = 1e-4
 _PROMISED = 10  # populations and dimensions, up to which TOLERANCE is always reached
 _WORK = 3e11  # multiplications for a sampled matrix past that size: some ten seconds
 _FINEST = 1e-5  # sampling cannot go much below the allowance for single precision
 
 
+def _effort(family: Family, tolerance: float | None) -> Effort:
+    """The bound to aim for if sampling is needed, and the work allowed."""
+    if tolerance is None:
+        work = np.inf if max(family.means.shape) <= _PROMISED else _WORK
+        return Effort(TOLERANCE, work, family)
+    if not _FINEST <= (tolerance := as_number(tolerance, "tolerance")) < 1:
+        raise ValueError(f"tolerance must be from {_FINEST:g} up to 1, not {tolerance:g}.")
+    return Effort(tolerance, np.inf, family)
+
+# %% ../../nbs/many_normals/09_populations.ipynb #9550085b
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class NormalPopulations(Printable):
     """Normal populations with known means and covariances.
@@ -92,17 +99,8 @@ class NormalPopulations(Printable):
         vars(self).update(means=family.means, covs=family.covs, labels=family.labels)
         vars(self).update(columns=family.columns, _family=family)
 
-    def _pair(self, which: Any = (0, 1)) -> NormalPair:
-        return NormalPair(*(part[i] for i in which for part in (self.means, self.covs)))
-
-    def _effort(self, tolerance: float | None) -> Effort:
-        """The bound to aim for if sampling is needed, and the work allowed."""
-        if tolerance is None:
-            work = np.inf if max(self.means.shape) <= _PROMISED else _WORK
-            return Effort(TOLERANCE, work, self._family)
-        if not _FINEST <= (tolerance := as_number(tolerance, "tolerance")) < 1:
-            raise ValueError(f"tolerance must be from {_FINEST:g} up to 1, not {tolerance:g}.")
-        return Effort(tolerance, np.inf, self._family)
+    def _pair(self) -> NormalPair:
+        return NormalPair(self.means[0], self.covs[0], self.means[1], self.covs[1])
 
     def _linear(self, title: str, rule: Machine | LinearRule, effort: Effort) -> LinearMachine:
         if isinstance(rule, LinearRule):
@@ -135,7 +133,7 @@ class NormalPopulations(Printable):
         >>> lc.NormalPopulations([0, 2, 4], 1).minimax().error_matrix[1].round(3).tolist()
         [0.11, 0.78, 0.11]
         """
-        effort = self._effort(tolerance)
+        effort = _effort(self._family, tolerance)
         if len(self.labels) == 2 and (pair := self._pair()).distance > 0:
             return self._linear("Minimax rule", pair.minimax(), effort)
         return self._linear("Minimax rule", minimax_machine(self._family), effort)
@@ -169,12 +167,11 @@ class NormalPopulations(Printable):
         [0.159, 0.317, 0.159]
         """
         priors, costs = read_priors_and_costs(self._family, priors, costs)
-        effort, weights = self._effort(tolerance), priors * costs
+        effort, weights = _effort(self._family, tolerance), priors * costs
         if len(self.labels) == 2 and (pair := self._pair()).distance > 0:
             return self._linear("Bayes linear rule", pair.bayes(priors, costs), effort)
-        return self._linear(
-            "Bayes linear rule", bayes_machine(self._family, priors, weights), effort
-        )
+        machine = bayes_machine(self._family, priors, weights)
+        return self._linear("Bayes linear rule", machine, effort)
 
     def quadratic(
         self, priors: Any = None, costs: Any = None, *, tolerance: float | None = None
@@ -203,7 +200,7 @@ class NormalPopulations(Printable):
         [0.116, 0.516, 0.4]
         """
         priors, costs = read_priors_and_costs(self._family, priors, costs)
-        effort, weights, family = self._effort(tolerance), priors * costs, self._family
+        effort, weights, family = _effort(self._family, tolerance), priors * costs, self._family
         head = self.labels, self.columns, "Quadratic rule", self.means.shape[1]
         if len(self.labels) == 2:
             two = self._pair().quadratic(priors, costs)
@@ -237,15 +234,14 @@ class NormalPopulations(Printable):
         True
         """
         priors, costs = read_priors_and_costs(self._family, priors, costs)
-        effort, weights = self._effort(tolerance), frozen(priors * costs)
+        effort, weights = _effort(self._family, tolerance), frozen(priors * costs)
         if len(self.labels) == 2:
             two = self._pair().compare(priors, costs)
             fisher = self._linear("Fisher's rule", two.fisher, effort)
             linear = self._linear("Bayes linear rule", two.linear, effort)
         else:
-            fisher = self._linear(
-                "Fisher's rule", fisher_machine(self._family, priors, weights), effort
-            )
+            machine = fisher_machine(self._family, priors, weights)
+            fisher = self._linear("Fisher's rule", machine, effort)
             linear = self.bayes(priors, costs, tolerance=tolerance)
         quadratic = self.quadratic(priors, costs, tolerance=tolerance)
         return PopulationComparison(fisher, linear, quadratic, weights)

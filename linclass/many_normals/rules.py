@@ -24,13 +24,13 @@ from .machines import Machine, machine_matrix
 from .sampling import Matrix
 from ..two_normals.quadratic_rule import QuadraticRule
 
-# %% ../../nbs/many_normals/08_rules.ipynb #d78e1704
+# %% ../../nbs/many_normals/08_rules.ipynb #1dc55370
 def _fixed(values: Array, tolerance: float) -> list[str]:
-    """Chances as text, with no more decimals than are known, and at most four."""
+    """Probabilities as text, with no more decimals than are known, and at most four."""
     decimals = min(4, max(2, math.ceil(-math.log10(tolerance))))
     return [f"{value:.{decimals}f}" for value in values]
 
-
+# %% ../../nbs/many_normals/08_rules.ipynb #d78e1704
 class Effort(NamedTuple):
     """What it takes to work out an error matrix later."""
 
@@ -50,14 +50,14 @@ class PopulationRule(Printable):
     columns : tuple of str or None
         The names of the measurements, if the parameters had any.
     error_matrix : ndarray of shape (k, k)
-        `[i, j]` is the chance that a member of population i is called j.
+        `[i, j]` is the probability that a member of population i is called j.
     errors : ndarray of shape (k,)
-        The chance that a member of each population is called something else.
+        The probability that a member of each population is called something else.
     tolerance : float
         A bound on the absolute error of each entry of `error_matrix` and `errors`.
     deterministic : bool
         True if the matrix was integrated. False if it was sampled: then each entry is within
-        `tolerance` but for a chance of one in a million, by Student's t over 32 replicates.
+        `tolerance` except with probability 1e-6, by Student's t over 32 replicates.
         Seeds are fixed, so both kinds are reproducible.
 
     Examples
@@ -92,12 +92,12 @@ class PopulationRule(Printable):
 
     @property
     def error_matrix(self) -> Array:
-        """`[i, j]` is the chance that a member of population i is called j."""
+        """`[i, j]` is the probability that a member of population i is called j."""
         return frozen(self._matrix.probabilities)
 
     @property
     def errors(self) -> Array:
-        """The chance that a member of each population is called something else."""
+        """The probability that a member of each population is called something else."""
         wrong = ~np.eye(len(self.labels), dtype=bool)
         return frozen(np.asarray(self.error_matrix.sum(axis=1, where=wrong)).clip(0, 1))
 
@@ -141,12 +141,9 @@ class PopulationRule(Printable):
             for label, row in zip(self.labels, probabilities, strict=True)
         ]
         header = ["population", *(f"called {label}" for label in self.labels), "error"]
-        how = (
-            "by integration" if self.deterministic else "by sampling, but for a chance in a million"
-        )
-        return [
-            Table(self._title, header, rows, [f"Each entry is within {self.tolerance:.2g}, {how}."])
-        ]
+        how = "integration" if self.deterministic else "sampling, but for one time in a million"
+        note = f"Each entry is within {self.tolerance:.2g}, by {how}."
+        return [Table(self._title, header, rows, [note])]
 
     def to_frame(self) -> Any:
         """The error matrix as a table.
@@ -184,8 +181,8 @@ class LinearMachine(PopulationRule):
     --------
     >>> import linclass as lc
     >>> rule = lc.NormalPopulations([0, 2, 4], 1).minimax()
-    >>> cut = (rule.intercept[0] - rule.intercept[1]) / (rule.coef[1, 0] - rule.coef[0, 0])
-    >>> print(round(cut, 4))
+    >>> threshold = (rule.intercept[0] - rule.intercept[1]) / (rule.coef[1, 0] - rule.coef[0, 0])
+    >>> print(round(threshold, 4))
     0.7729
     """
 

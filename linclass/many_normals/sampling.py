@@ -18,7 +18,7 @@ from ..estimation.normal_points import BITS, normal_points, sobol
 from ..inputs.checks import Array
 from ..inputs.progress import progress
 
-# %% ../../nbs/many_normals/03_sampling.ipynb #efc4643f
+# %% ../../nbs/many_normals/03_sampling.ipynb #00cdd591
 class Contest(NamedTuple):
     """Under population i, score j less score i is constant + linear'z + z'(square)z at [i, j]."""
 
@@ -34,7 +34,7 @@ class Matrix(NamedTuple):
     tolerance: float
     deterministic: bool
 
-
+# %% ../../nbs/many_normals/03_sampling.ipynb #efc4643f
 def turned(contest: Contest) -> Contest:
     """The same contest, with the directions that matter most first."""
     constant, linear, square = contest
@@ -96,12 +96,9 @@ def _wins(odd: NDArray[Any], even: NDArray[Any], sequence: Any, n: int) -> Array
             wins += np.bitwise_count(won).sum(axis=2)
     return wins.T
 
-# %% ../../nbs/many_normals/03_sampling.ipynb #77b3a6d9
+# %% ../../nbs/many_normals/03_sampling.ipynb #e7d35111
 REPLICATES = 32
-LEVEL = 1e-6  # the chance that an entry is further from the truth than the bound
-_FIRST_POINTS = 256  # in each replicate
-_MOST_POINTS = 2 ** (BITS - 1)
-_NEARLY = 1.25  # with a bound within this factor of its goal, points grow by a quarter, not double
+LEVEL = 1e-6  # the probability that an entry is further from the truth than the bound
 
 
 def _bounds(shares: Array, points: Array) -> tuple[Array, Array]:
@@ -112,9 +109,14 @@ def _bounds(shares: Array, points: Array) -> tuple[Array, Array]:
     student = stdtrit(REPLICATES - 1, 1 - LEVEL / 2)
     return student * spread + unseen + ties + _SINGLE_ROUNDING, ties
 
+# %% ../../nbs/many_normals/03_sampling.ipynb #77b3a6d9
+_FIRST_POINTS = 256  # in each replicate
+_MOST_POINTS = 2 ** (BITS - 1)
+_NEARLY = 1.25  # with a bound within this factor of its goal, points grow by a quarter, not double
+
 
 def sampled_matrix(contest: Contest, tolerance: float, work: float) -> Matrix:
-    """Each rival's chance of winning, to `tolerance` if that takes under `work` multiplications."""
+    """Each rival's probability of winning, to `tolerance` if that takes under `work` multiplications."""
     odd, even = _coefficients(turned(contest))
     rivals, k, d = odd.shape
     sequences = [sobol(d, seed) for seed in range(REPLICATES)]

@@ -14,22 +14,22 @@ from .bayes import best_rules, best_threshold, log_risk
 from .frontier import Points, frontier_at
 from .margins import Canonical
 
+# %% ../../nbs/two_normals/03_branch_and_bound.ipynb #4c37af19
+def _floors(y1: Array, y2: Array, odds: float) -> Array:
+    """A lower bound on the log risk between each pair of neighbouring points in each row."""
+    rise, drop = np.diff(y2), -np.diff(y1)
+    gap = rise * y1[:, :-1] + drop * y2[:, :-1]
+    best1, best2 = best_threshold(gap, rise, drop, odds)
+    inside = (y2[:, :-1] < best2) & (best2 < y2[:, 1:]) & np.isfinite(best1)
+    floors = np.full(inside.shape, np.inf)  # with no minimum inside, an end point is the least
+    floors[inside] = log_risk(best1[inside], best2[inside], odds)
+    return floors
+
 # %% ../../nbs/two_normals/03_branch_and_bound.ipynb #8bcdbc94
 _FARTHEST = 9.0  # past a margin of -9 an error is within 1e-18 of 1, as for a constant rule
 _FIRST_POINTS, _SPLIT_POINTS = 65, 17  # few rounds of many points suit numpy best
 _WORTH_SPLITTING = 1e-10  # the least relative gain in log risk that a stretch must promise
 _SHORTEST_STRETCH = 1e-12  # relative to y2; the chord of a shorter one is mostly rounding
-
-
-def _floors(y1: Array, y2: Array, odds: float) -> Array:
-    """A lower bound on the log risk between each pair of neighbouring points in each row."""
-    rise, drop = np.diff(y2), -np.diff(y1)
-    gap = rise * y1[:, :-1] + drop * y2[:, :-1]
-    cut1, cut2 = best_threshold(gap, rise, drop, odds)
-    inside = (y2[:, :-1] < cut2) & (cut2 < y2[:, 1:]) & np.isfinite(cut1)
-    floors = np.full(inside.shape, np.inf)  # with no minimum inside, an end point is the least
-    floors[inside] = log_risk(cut1[inside], cut2[inside], odds)
-    return floors
 
 
 def _first_grid(form: Canonical) -> Array:
@@ -55,7 +55,6 @@ def _survey(form: Canonical, odds: float) -> Points:
 # %% ../../nbs/two_normals/03_branch_and_bound.ipynb #dfd4ec8d
 _BRACKET_WIDTH = 1e-15  # in y2: as fine as a double near 1 allows
 _MOST_STEPS = 500  # enough for bisection alone to close any bracket of the survey
-_SAME_RISK = 1e-12  # log risks this close, relatively, differ only by rounding
 
 
 def _tilt(points: Points, odds: float) -> Array:
@@ -79,11 +78,14 @@ def _polished(form: Canonical, odds: float, points: Points, near: int) -> Points
     root = brentq(tilt_at, points.y2[i], points.y2[i + 1], xtol=_BRACKET_WIDTH, maxiter=_MOST_STEPS)
     return frontier_at(form, np.array([root]))
 
+# %% ../../nbs/two_normals/03_branch_and_bound.ipynb #273fb9b4
+_SAME_RISK = 1e-12  # log risks this close, relatively, differ only by rounding
+
 
 def bayes_point(form: Canonical, odds: float) -> Points | None:
     """The frontier point of least risk; None if a constant rule does as well."""
     points = _survey(form, odds)
-    recut, risks = best_rules(form, points.directions, odds)
+    rules, risks = best_rules(form, points.directions, odds)
     i = int(risks.argmin())
     if not risks[i] < -np.logaddexp(abs(odds), 0):
         return None
@@ -91,4 +93,4 @@ def bayes_point(form: Canonical, odds: float) -> Points | None:
         polished, risk = best_rules(form, polished.directions, odds)
         if risk[0] <= risks[i] + _SAME_RISK * max(1, abs(risks[i])):
             return polished
-    return Points(*(field[i : i + 1] for field in recut))
+    return Points(*(field[i : i + 1] for field in rules))

@@ -14,7 +14,7 @@ from ..inputs.checks import Array
 from .linear_rule import Problem
 from .margins import Canonical, turned
 
-# %% ../../nbs/two_normals/02_canonical_form.ipynb #248cb934
+# %% ../../nbs/two_normals/02_canonical_form.ipynb #5555e99b
 _BALANCE_BITS = 8  # the factor is a power of 2**8, so that ordinary problems are left alone
 
 
@@ -25,7 +25,7 @@ def _balance(problem: Problem) -> float:
     steps = np.log2(first[both] / second[both]).mean() / _BALANCE_BITS if both.any() else 0
     return float(2.0 ** (_BALANCE_BITS * round(steps)))
 
-
+# %% ../../nbs/two_normals/02_canonical_form.ipynb #248cb934
 def _sphere(problem: Problem, total: Array) -> tuple[Array, Array | None]:
     """A matrix T with T' total T = I, and the separator if there is one."""
     if (root := cholesky_root(total)) is not None:

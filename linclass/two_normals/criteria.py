@@ -74,7 +74,7 @@ def _allowed_rule(problem: Problem, form: Canonical, t1: float, t2: float) -> Li
             return cleared
     return placed(problem, form.basis @ b, y1, y2)
 
-# %% ../../nbs/two_normals/07_criteria.ipynb #856ecd44
+# %% ../../nbs/two_normals/07_criteria.ipynb #74749b6b
 @_unless_separable
 def fixed_margin_rule(problem: Problem, form: Canonical, side: int, y: float) -> LinearRule:
     """The best rule whose margin for population `side` is `y`."""
@@ -82,7 +82,7 @@ def fixed_margin_rule(problem: Problem, form: Canonical, side: int, y: float) ->
     y1, y2 = (point.y1[0], y) if side == 2 else (y, point.y1[0])
     return rule_along(problem, form, point.directions[0], y1, y2)
 
-
+# %% ../../nbs/two_normals/07_criteria.ipynb #856ecd44
 @_unless_separable
 def minimax_rule(problem: Problem, form: Canonical) -> LinearRule:
     """The rule whose smaller margin is largest."""
@@ -101,7 +101,7 @@ def quick_minimax_rule(problem: Problem) -> LinearRule | None:
     y = float(b @ delta) / (sd1 + sd2)
     return placed(problem, b * (y / sd1 + y / sd2), y, y)  # so that t1 + t2 = 1
 
-
+# %% ../../nbs/two_normals/07_criteria.ipynb #2168c6f0
 def constant_rule(problem: Problem, odds: float) -> LinearRule:
     """Always the population with the larger prior times cost."""
     c = math.inf if odds >= 0 else -math.inf

@@ -64,17 +64,11 @@ def make_problem(mean1: Any, cov1: Any, mean2: Any, cov2: Any) -> Problem:
     first = matched_vector(mean1, "mean1", None, columns)
     p = len(first)
     second = matched_vector(mean2, "mean2", p, columns)
-    spread1, spread2 = (
-        as_covariance(cov1, "cov1", p, columns),
-        as_covariance(cov2, "cov2", p, columns),
-    )
+    spread1 = as_covariance(cov1, "cov1", p, columns)
+    spread2 = as_covariance(cov2, "cov2", p, columns)
     return Problem(first, *spread1, second, *spread2, columns)
 
 # %% ../../nbs/two_normals/01_linear_rule.ipynb #bf6499ac
-_SPARE_DIGITS = 4  # printing then moves a margin by well under 0.001
-_ALL_DIGITS = 17  # enough to give back any double exactly
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class LinearRule(Printable):
     """The rule "population 1 where b'x <= c", with its errors. The methods of `NormalPair` make one.
@@ -84,9 +78,9 @@ class LinearRule(Printable):
     b : ndarray of shape (p,)
         The weight of each measurement.
     c : float
-        The cut. It is infinite for a constant rule, which always gives the same answer.
+        The threshold. It is infinite for a constant rule, which always gives the same answer.
     y1, y2 : float
-        The margins: how far the cut is from each population's mean score, in that population's
+        The margins: how far the threshold is from each population's mean score, in that population's
         standard deviations. A margin is negative if the mean is on the wrong side.
     columns : tuple of str or None
         The names of the measurements, if the pair has them.
@@ -97,6 +91,9 @@ class LinearRule(Printable):
     >>> rule = lc.NormalPair(0, 1, 3, 4).minimax()
     >>> round(rule.c / rule.b.item(), 6), round(rule.y1, 6), round(rule.y2, 6)
     (1.0, 1.0, 1.0)
+    >>> far = lc.NormalPair(0, 1, 300, 4).minimax()
+    >>> round(rule.error1, 4), far.error1, round(far.log_error1, 1)
+    (0.1587, 0.0, -5005.5)
     """
 
     b: Array
@@ -108,66 +105,22 @@ class LinearRule(Printable):
 
     @property
     def error1(self) -> float:
-        """The chance of calling a member of population 1 a member of population 2.
-
-        Returns
-        -------
-        float
-
-        Examples
-        --------
-        >>> import linclass as lc
-        >>> round(lc.NormalPair(0, 1, 3, 4).evaluate(1, 2).error1, 4)
-        0.0228
-        """
+        """The probability of calling a member of population 1 a member of population 2."""
         return float(ndtr(-self.y1))
 
     @property
     def error2(self) -> float:
-        """The chance of calling a member of population 2 a member of population 1.
-
-        Returns
-        -------
-        float
-
-        Examples
-        --------
-        >>> import linclass as lc
-        >>> round(lc.NormalPair(0, 1, 3, 4).evaluate(1, 2).error2, 4)
-        0.3085
-        """
+        """The probability of calling a member of population 2 a member of population 1."""
         return float(ndtr(-self.y2))
 
     @property
     def log_error1(self) -> float:
-        """The logarithm of error 1, right even when the error is too small for a double.
-
-        Returns
-        -------
-        float
-
-        Examples
-        --------
-        >>> import linclass as lc
-        >>> round(lc.NormalPair(0, 1, 300, 4).minimax().log_error1, 1)
-        -5005.5
-        """
+        """The logarithm of error 1, right even when the error is too small for a double."""
         return float(log_ndtr(-self.y1))
 
     @property
     def log_error2(self) -> float:
-        """The logarithm of error 2.
-
-        Returns
-        -------
-        float
-
-        Examples
-        --------
-        >>> import linclass as lc
-        >>> round(lc.NormalPair(0, 1, 300, 4).minimax().log_error2, 1)
-        -5005.5
-        """
+        """The logarithm of error 2."""
         return float(log_ndtr(-self.y2))
 
     def predict(self, X: Any) -> NDArray[np.int64]:
@@ -192,18 +145,6 @@ class LinearRule(Printable):
         rows = matched_rows(X, "X", len(self.b), self.columns)
         return np.concatenate([1 + (block @ self.b > self.c) for block in rows.blocks()])
 
-    def _digits(self) -> int:
-        """How many significant digits of b and c it takes to keep the margins."""
-        if self._whereabouts is None or math.isinf(self.y1) or math.isinf(self.y2):
-            return _ALL_DIGITS
-        mean1, mean2, variances = self._whereabouts
-        gaps = (self.c - self.b @ mean1, self.y1), (self.b @ mean2 - self.c, self.y2)
-        least_spread = min((abs(gap / y) for gap, y in gaps if gap and y), default=0.0)
-        if not least_spread:
-            return _ALL_DIGITS
-        terms = np.abs(self.b) @ (np.maximum(np.abs(mean1), np.abs(mean2)) + np.sqrt(variances))
-        return min(_SPARE_DIGITS + math.ceil(math.log10(terms / least_spread)), _ALL_DIGITS)
-
     def _tables(self) -> list[Table]:
         header = ["population", "margin y", "error"]
         errors = [
@@ -214,14 +155,14 @@ class LinearRule(Printable):
             return [
                 Table(f"Constant rule: always population {1 if self.c > 0 else 2}", header, errors)
             ]
-        digits, names = self._digits(), self.columns or range(len(self.b))
+        digits, names = _digits(self), self.columns or range(len(self.b))
         weights = [(name, f"{b:.{digits}g}") for name, b in zip(names, self.b, strict=True)]
         title = f"Linear rule: population 1 where b'x <= {self.c:.{digits}g}"
         return [Table(title, header, errors), Table("Weights", ["column", "b"], weights)]
 
 # %% ../../nbs/two_normals/01_linear_rule.ipynb #c43689e5
 def make_rule(problem: Problem, b: Array, c: float, y1: float, y2: float) -> LinearRule:
-    """A rule for `problem`, whose cut and margins are already known."""
+    """A rule for `problem`, whose threshold and margins are already known."""
     whereabouts = problem.mean1, problem.mean2, problem.cov1.diagonal() + problem.cov2.diagonal()
     return LinearRule(frozen(b), float(c), float(y1), float(y2), problem.columns, whereabouts)
 
@@ -249,3 +190,20 @@ def placed(problem: Problem, b: Array, y1: float, y2: float) -> LinearRule:
     first_is_nearer = abs(sd1 * y1) <= abs(sd2 * y2)
     c = b @ problem.mean1 + sd1 * y1 if first_is_nearer else b @ problem.mean2 - sd2 * y2
     return make_rule(problem, b, float(c), y1, y2)
+
+# %% ../../nbs/two_normals/01_linear_rule.ipynb #27385250
+_SPARE_DIGITS = 4  # printing then moves a margin by well under 0.001
+_ALL_DIGITS = 17  # enough to give back any double exactly
+
+
+def _digits(rule: LinearRule) -> int:
+    """How many significant digits of b and c it takes to keep the margins."""
+    if rule._whereabouts is None or math.isinf(rule.y1) or math.isinf(rule.y2):
+        return _ALL_DIGITS
+    mean1, mean2, variances = rule._whereabouts
+    gaps = (rule.c - rule.b @ mean1, rule.y1), (rule.b @ mean2 - rule.c, rule.y2)
+    least_spread = min((abs(gap / y) for gap, y in gaps if gap and y), default=0.0)
+    if not least_spread:
+        return _ALL_DIGITS
+    terms = np.abs(rule.b) @ (np.maximum(np.abs(mean1), np.abs(mean2)) + np.sqrt(variances))
+    return min(_SPARE_DIGITS + math.ceil(math.log10(terms / least_spread)), _ALL_DIGITS)

@@ -13,9 +13,6 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from ..estimation.covariances import rounding_size, span_of, spreads
-from ..estimation.moments import Moments, moments_of
-from ..inputs.cells import column_name
 from linclass.inputs.checks import (
     Array,
     Columns,
@@ -27,9 +24,9 @@ from linclass.inputs.checks import (
     log_ratio,
 )
 from ..inputs.columns import matched_vector
-from ..inputs.rows import read_rows
 from ..inputs.tables import Printable, Table
 from .canonical_form import canonical_form
+from .comparison import Comparison
 from linclass.two_normals.criteria import (
     bayes_rule,
     fisher_rule,
@@ -45,68 +42,9 @@ from .margins import Canonical
 from .minimax import distribution_free_bound
 from .quadratic_rule import QuadraticRule, quadratic_rule
 from .roc_curve import ROC, d_prime, roc_curve
-from .rule_sets import Comparison, Frontier, trace_frontier
+from .rule_sets import Frontier, trace_frontier
+from .samples import estimated_problem
 from .singular import believable
-
-# %% ../../nbs/two_normals/10_normal_pair.ipynb #dcf8ea13
-_MOST_NAMED = 12  # columns in one message
-_TAKES_PART = 1e-6  # a smaller share of a relation's largest standardised weight is rounding
-
-
-def _listed(columns: Columns, chosen: Any) -> str:
-    names = [column_name(columns, int(j)) for j in np.flatnonzero(chosen)]
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return f"column{'s' * (len(names) > 1)} {', '.join(names[:_MOST_NAMED])}{more}"
-
-
-def _sample_zero(samples: dict[str, Moments], problem: Problem, form: Canonical) -> str:
-    """Where the samples lack the spread that would make `form` regular, in words."""
-    sd = np.sqrt((problem.cov1 + problem.cov2).diagonal())
-    size = np.maximum(np.abs(problem.mean1), np.abs(problem.mean2))
-    in_use = spreads(sd**2 + problem.delta**2, size) > 0
-    causes = []
-    for (name, sample), variances in zip(samples.items(), (form.var1, form.var2), strict=True):
-        constant = in_use & (spreads(sample.cov.diagonal(), size) == 0)
-        relations = form.basis[:, variances == 0]
-        if form.separator is not None:
-            relations = np.column_stack([relations, form.separator])
-        if not relations.size:
-            continue
-        if constant.any():
-            causes.append(f"{name} is constant in {_listed(problem.columns, constant)}")
-        elif sample.n <= np.count_nonzero(in_use):
-            causes.append(f"{name} has only {sample.n} rows for {np.count_nonzero(in_use)} columns")
-        else:
-            weights = np.abs(relations) * sd[:, None]
-            related = (weights > _TAKES_PART * weights.max(axis=0)).any(axis=1)
-            causes.append(
-                f"{name} obeys an exact relation among {_listed(problem.columns, related)}"
-            )
-    return "; ".join(causes)
-
-# %% ../../nbs/two_normals/10_normal_pair.ipynb #061f3bec
-def _sample_moments(X: Any, name: str) -> Moments:
-    rows = read_rows(X, name, width=1)
-    if len(rows.values) < 2:
-        raise ValueError(f"{name} needs at least 2 rows to estimate a covariance.")
-    return moments_of(rows)
-
-
-def _estimated(X1: Any, X2: Any) -> Problem:
-    first = _sample_moments(X1, "X1")
-    second = _sample_moments(X2, "X2").matched(len(first.mean), first.columns, "X2")
-    total, means = first.cov + second.cov, np.array([first.mean, second.mean])
-    span = span_of(total, rounding_size(means, total, first.single or second.single))
-    covs = [first.cov, second.cov]
-    if span.null.size:
-        roots = [span.root @ (span.whiten.T @ span_of(cov).root) for cov in covs]
-        covs = [root @ root.T for root in roots]
-    problem = make_problem(first.mean, covs[0], second.mean, covs[1])
-    problem = problem._replace(columns=first.columns or second.columns)
-    if problem.nonsingular:
-        return problem
-    where = _sample_zero({"X1": first, "X2": second}, problem, canonical_form(problem))
-    return problem._replace(sample_zero=where)
 
 # %% ../../nbs/two_normals/10_normal_pair.ipynb #3bc3f18c
 def digits_for(means: Array, sds: Array) -> int:
@@ -120,7 +58,7 @@ def digits_for(means: Array, sds: Array) -> int:
 class NormalPair(Printable):
     """Two normal populations with known parameters, and the best rules for telling them apart.
 
-    Error 1 is the chance of misclassifying a member of population 1, and error 2 likewise.
+    Error 1 is the probability of misclassifying a member of population 1, and error 2 likewise.
     Every error assumes normality, and that these parameters are the true ones. The linear
     rules need the means to differ.
 
@@ -199,7 +137,7 @@ class NormalPair(Printable):
         >>> round(pair.minimax().error1, 2)
         0.23
         """
-        return object.__new__(cls)._store(_estimated(X1, X2))
+        return object.__new__(cls)._store(estimated_problem(X1, X2))
 
     @cached_property
     def _form(self) -> Canonical:
@@ -275,7 +213,7 @@ class NormalPair(Printable):
         Returns
         -------
         LinearRule
-            Scaled so that b'x - c is, near the cut, the log odds for population 2 weighted by
+            Scaled so that b'x - c is, near the threshold, the log odds for population 2 weighted by
             the costs. `c` is infinite if it is best always to give the same answer.
 
         Examples
@@ -347,7 +285,7 @@ class NormalPair(Printable):
         b : array-like of shape (p,)
             The weights, not all zero. A Series or dict is matched by name.
         c : float
-            The cut, which may be infinite.
+            The threshold, which may be infinite.
 
         Returns
         -------
@@ -444,9 +382,8 @@ class NormalPair(Printable):
         >>> round(rule.error1, 3), round(rule.error2, 3)
         (0.116, 0.4)
         """
-        return quadratic_rule(
-            self._problem, self._form, -log_ratio(*as_risk_weights(priors, costs))
-        )
+        offset = -log_ratio(*as_risk_weights(priors, costs))
+        return quadratic_rule(self._problem, self._form, offset)
 
     def compare(self, priors: Any = (0.5, 0.5), costs: Any = (1, 1)) -> Comparison:
         """Fisher's rule, the best linear rule and the quadratic rule, side by side.
@@ -509,7 +446,7 @@ class NormalPair(Printable):
         ----------
         rule : {"linear", "score", "quadratic"}, default "linear"
             "linear" takes the best hyperplane at each false alarm rate. "score" moves the
-            cut along the one direction whose area is largest, that of `admissible(1, 1)`.
+            threshold along the one direction whose area is largest, that of `admissible(1, 1)`.
             "quadratic" moves the threshold on the likelihood ratio, which no rule beats.
 
         Returns

@@ -28,16 +28,15 @@ from linclass.two_normals.quadratic_tails import (
     log_probability_positive,
 )
 
-# %% ../../nbs/two_normals/06_quadratic_rule.ipynb #0ed9d3ba
-_TOP_BITS = 20  # two such factors and a sum of 5,000 terms fit in a double's 53 bits
-_NEEDS_CARE = 300  # a larger amplification eats into the eight digits of a far tail
-
-
+# %% ../../nbs/two_normals/06_quadratic_rule.ipynb #c94b1088
 def _amplification(problem: Problem, form: Canonical) -> float:
     """How much larger than a canonical variance the terms that make it up can be."""
     variances = np.array([form.var1, form.var2])
     terms = np.array([problem.cov1.diagonal(), problem.cov2.diagonal()]) @ form.basis**2
     return float((terms[variances > 0] / variances[variances > 0]).max(initial=1))
+
+# %% ../../nbs/two_normals/06_quadratic_rule.ipynb #6906b444
+_TOP_BITS = 20  # two such factors and a sum of 5,000 terms fit in a double's 53 bits
 
 
 def _careful_product(cov: Array, basis: Array) -> Array:
@@ -51,6 +50,9 @@ def _careful_product(cov: Array, basis: Array) -> Array:
         left_top @ right_top + (left_top @ (right - right_top) + (left - left_top) @ right)
     )
     return np.asarray((product + product.T) / 2)
+
+# %% ../../nbs/two_normals/06_quadratic_rule.ipynb #0ed9d3ba
+_NEEDS_CARE = 300  # a larger amplification eats into the eight digits of a far tail
 
 
 def log_ratio_of(problem: Problem, form: Canonical, offset: float) -> tuple[Array, LogRatio]:
@@ -111,34 +113,12 @@ class QuadraticRule(Printable):
 
     @property
     def error1(self) -> float:
-        """The chance of calling a member of population 1 a member of population 2.
-
-        Returns
-        -------
-        float
-
-        Examples
-        --------
-        >>> import linclass as lc
-        >>> round(lc.NormalPair(0, 1, 3, 4).quadratic().error1, 4)
-        0.0784
-        """
+        """The probability of calling a member of population 1 a member of population 2."""
         return math.exp(self.log_error1)
 
     @property
     def error2(self) -> float:
-        """The chance of calling a member of population 2 a member of population 1.
-
-        Returns
-        -------
-        float
-
-        Examples
-        --------
-        >>> import linclass as lc
-        >>> round(lc.NormalPair(0, 1, 3, 4).quadratic().error2, 4)
-        0.2139
-        """
+        """The probability of calling a member of population 2 a member of population 1."""
         return math.exp(self.log_error2)
 
     def decision_function(self, X: Any) -> Array:
@@ -203,7 +183,6 @@ def _likelihood_score(basis: Array, ratio: LogRatio, centred: Array) -> Array:
 # %% ../../nbs/two_normals/06_quadratic_rule.ipynb #b54211e0
 _IN_SUBSPACE = 1e-6  # of the other population's spread; it strays this close once in a million
 _ROUNDED_POINT = 8 * EPS  # of the means' size: the rounding in a point's coordinates
-_SUBSPACE_HIDDEN = 1e12  # past this amplification, rounding could have made or hidden a zero
 
 
 def _membership_score(problem: Problem, form: Canonical, centred: Array) -> Array:
@@ -211,11 +190,10 @@ def _membership_score(problem: Problem, form: Canonical, centred: Array) -> Arra
         return np.where((centred - problem.delta / 2) @ form.separator > 0, np.inf, -np.inf)
     u = centred @ form.basis
     size = np.abs(problem.mean1) + np.abs(problem.mean2)
-    blur = _IN_SUBSPACE * np.sqrt(form.var1 + form.var2) + _ROUNDED_POINT * size @ np.abs(
-        form.basis
-    )
+    near = _IN_SUBSPACE * np.sqrt(form.var1 + form.var2)
+    near += _ROUNDED_POINT * size @ np.abs(form.basis)
     off1, off2 = (
-        (np.abs(v) / blur)[:, flat].max(axis=1) if flat.any() else 1.0
+        (np.abs(v) / near)[:, flat].max(axis=1) if flat.any() else 1.0
         for v, flat in ((u, form.var1 == 0), (u - form.shift, form.var2 == 0))
     )
     return np.where(off1 > off2, np.inf, -np.inf)
@@ -228,6 +206,9 @@ def _scores(problem: Problem, score: Score, centred: Array) -> Array:
     if isinstance(score, Canonical):
         return _membership_score(problem, score, centred)
     return np.full(len(centred), score)
+
+# %% ../../nbs/two_normals/06_quadratic_rule.ipynb #b3d3a5e7
+_SUBSPACE_HIDDEN = 1e12  # past this amplification, rounding could have made or hidden a zero
 
 
 def quadratic_rule(problem: Problem, form: Canonical, offset: float) -> QuadraticRule:

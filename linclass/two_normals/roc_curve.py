@@ -126,7 +126,7 @@ class ROC(Printable):
         legend(ax, "lower right")
         return ax
 
-
+# %% ../../nbs/two_normals/09_roc_curve.ipynb #d156b771
 def _curve(rule: str, false_alarms: Any, hits: Any, auc: float) -> ROC:
     """The curve through these points and both corners, in order and without repeats."""
     points = np.array([np.r_[0.0, false_alarms, 1.0], np.r_[0.0, hits, 1.0]])
@@ -154,16 +154,16 @@ def _score_roc(form: Canonical) -> ROC:
     var1, var2, gap = np.array([[b**2 @ form.var1], [b**2 @ form.var2], [b @ form.shift]])
     return _frontier_roc("score", Canonical(np.eye(1), var1, var2, gap))
 
-# %% ../../nbs/two_normals/09_roc_curve.ipynb #2dff1db9
-_FARTHEST = 23.0  # past this threshold the curve is within 1e-10 of the square's edge
-_SPACING = 0.02  # the most that the two rates together move between neighbouring points
-
-
+# %% ../../nbs/two_normals/09_roc_curve.ipynb #2c6a521d
 def _quadratic_area(problem: Problem, form: Canonical) -> float:
     ratio = log_ratio_of(problem, form, 0.0)[1]
     fields = zip(ratio._fields[:4], ratio, ratio.swapped(), strict=False)
     both = ratio._replace(**{name: np.r_[first, second] for name, first, second in fields})
     return -math.expm1(log_probability_positive(both))
+
+# %% ../../nbs/two_normals/09_roc_curve.ipynb #2dff1db9
+_FARTHEST = 23.0  # past this threshold the curve is within 1e-10 of the square's edge
+_SPACING = 0.02  # the most that the two rates together move between neighbouring points
 
 
 def _quadratic_points(problem: Problem, form: Canonical) -> Array:
@@ -179,13 +179,13 @@ def _quadratic_points(problem: Problem, form: Canonical) -> Array:
 
     visit(-_FARTHEST)
     visit(_FARTHEST)
-    gaps = [(-_FARTHEST, _FARTHEST)]
-    while gaps:
-        low, high = gaps.pop()
+    stretches = [(-_FARTHEST, _FARTHEST)]
+    while stretches:
+        low, high = stretches.pop()
         if sum(rates[low]) - sum(rates[high]) > _SPACING:
             tries = (low + share * (high - low) for share in (0.5, 0.25, 0.75))
             middle = next((t for t in tries if low < t < high and visit(t)), None)
-            gaps += [] if middle is None else [(low, middle), (middle, high)]
+            stretches += [] if middle is None else [(low, middle), (middle, high)]
     return np.array(list(rates.values())).T
 
 # %% ../../nbs/two_normals/09_roc_curve.ipynb #757d73d9

@@ -16,7 +16,7 @@ from .likelihood_ratio import log_likelihood_terms
 from .margins import canonical
 from .normal_pair import NormalPair
 
-# %% ../../nbs/two_normals/11_simulation.ipynb #362712f7
+# %% ../../nbs/two_normals/11_simulation.ipynb #f66b3c2e
 def _draw(
     rng: np.random.Generator, mean: Array, cov: Array, shape: tuple[int, ...], tails: float
 ) -> Array:
@@ -26,7 +26,7 @@ def _draw(
         rows *= np.sqrt((1 / tails - 2) / rng.chisquare(1 / tails, (*shape, 1)))
     return np.asarray(mean + rows)
 
-
+# %% ../../nbs/two_normals/11_simulation.ipynb #e209916b
 def _fit_and_score(train1: Array, train2: Array, fresh: Array) -> list[float]:
     """The risks of the plug-in line and conic. `fresh` holds rows of each population."""
     centre = train1.mean(axis=0)
@@ -39,14 +39,14 @@ def _fit_and_score(train1: Array, train2: Array, fresh: Array) -> list[float]:
     line = u @ rules.directions[i] - rules.y1[i] * rules.sd1[i]
     return [float(np.mean(score[0] > 0) + np.mean(score[1] <= 0)) / 2 for score in (line, conic)]
 
-
+# %% ../../nbs/two_normals/11_simulation.ipynb #54e44bb3
 def with_idle(pair: NormalPair, count: int) -> NormalPair:
     """The same pair with `count` more measurements that carry no information."""
     zeros, eye = np.zeros(count), np.eye(count)
     first, second = block_diag(pair.cov1, eye), block_diag(pair.cov2, eye)
     return NormalPair(np.r_[pair.mean1, zeros], first, np.r_[pair.mean2, zeros], second)
 
-
+# %% ../../nbs/two_normals/11_simulation.ipynb #72c12474
 def simulated_risks(
     pair: NormalPair, n: int, *, tails: float = 0, fits: int = 100, fresh: int = 4000
 ) -> Array:

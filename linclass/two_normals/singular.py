@@ -40,11 +40,11 @@ _LEAST_HAIR = 1e-10  # of the other population's spread, for a point at the orig
 
 
 def _clear_of(problem: Problem, b: Array, flat: int) -> LinearRule:
-    """The rule along `b` whose cut just clears the one score of population `flat`."""
+    """The rule along `b` whose threshold just clears the one score of population `flat`."""
     mean, cov = (problem.mean1, problem.cov1) if flat == 1 else (problem.mean2, problem.cov2)
     other = problem.spreads(b)[2 - flat]
-    blur = _HIDDEN_SPREAD * np.sqrt(cov.diagonal()) + _ROUNDED_MEAN * np.abs(mean)
-    hair = float(_LEAST_HAIR * other + np.abs(b) @ blur)
+    rounding = _HIDDEN_SPREAD * np.sqrt(cov.diagonal()) + _ROUNDED_MEAN * np.abs(mean)
+    hair = float(_LEAST_HAIR * other + np.abs(b) @ rounding)
     y = (float(b @ problem.delta) - hair) / other
     c, y1, y2 = (b @ mean + hair, math.inf, y) if flat == 1 else (b @ mean - hair, y, math.inf)
     return make_rule(problem, b, float(c), y1, y2)
