@@ -17,6 +17,16 @@ from numpy.typing import NDArray
 from .checks import Columns
 
 # %% ../../nbs/inputs/07_cells.ipynb #b99562e3
+class _Repeated(NamedTuple):
+    """A row in an index with repeats, where the label alone would not find it."""
+
+    label: str
+    position: int
+
+    def __str__(self) -> str:
+        return f"{self.label} (position {self.position})"
+
+
 class RowError(ValueError):
     """A fault in one row. The arguments are the text before the row, the row, and the rest."""
 
@@ -30,7 +40,7 @@ class RowError(ValueError):
             row = row._replace(position=row.position + rows)
         return type(self)(before, row + rows if isinstance(row, int) else row, after)
 
-
+# %% ../../nbs/inputs/07_cells.ipynb #d8c5a1d7
 class _CellTypeError(RowError, TypeError):
     """A cell that holds no number. scikit-learn expects a TypeError for these."""
 
@@ -49,16 +59,6 @@ def refusing_missing(reason: str) -> Iterator[None]:
         raise RowError(before, row, f"{after} {reason}") from None
 
 # %% ../../nbs/inputs/07_cells.ipynb #baa70c09
-class _Repeated(NamedTuple):
-    """A row in an index with repeats, where the label alone would not find it."""
-
-    label: str
-    position: int
-
-    def __str__(self) -> str:
-        return f"{self.label} (position {self.position})"
-
-
 def row_of(index: Any, i: int) -> int | str | _Repeated:
     """Row `i` as a RowError holds it: its name in `index`, or else its position."""
     if index is None or (getattr(index, "start", None) == 0 and index.step == 1):
@@ -67,7 +67,7 @@ def row_of(index: Any, i: int) -> int | str | _Repeated:
     text = repr(label) if isinstance(label, str) else str(label)
     return text if index.is_unique else _Repeated(text, int(i))
 
-
+# %% ../../nbs/inputs/07_cells.ipynb #4d261091
 def column_name(columns: Columns, j: int) -> str:
     """Column `j` as a message should call it."""
     return repr(columns[j]) if columns else str(j)

@@ -19,7 +19,7 @@ MAX_CLASSES = 200
 MAX_CELLS = 250_000_000  # in all the classes' covariance matrices together: 2 GB
 SIZE_SLACK = 1e-9  # weights that are meant to add up to two rows may fall short by rounding
 
-# %% ../../nbs/inputs/11_classes.ipynb #c5a6aa8a
+# %% ../../nbs/inputs/11_classes.ipynb #5fda8d81
 def require_room(k: int, p: int) -> None:
     """Refuse more classes, or larger covariance matrices, than the limits allow."""
     if k > MAX_CLASSES:
@@ -30,7 +30,7 @@ def require_room(k: int, p: int) -> None:
             f"squared may be at most {MAX_CELLS:,}. Use fewer columns."
         )
 
-
+# %% ../../nbs/inputs/11_classes.ipynb #c5a6aa8a
 def shortfall(labels: NDArray[Any], sizes: Array) -> str | None:
     """Why classes of these sizes cannot be fitted, or None if they can."""
     names, small = labels.tolist(), np.flatnonzero(sizes < 2 - SIZE_SLACK)

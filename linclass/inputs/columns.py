@@ -37,7 +37,7 @@ def column_order(given: Columns, wanted: Columns, name: str) -> list[int] | None
         "or pass an array to match them by position."
     )
 
-
+# %% ../../nbs/inputs/09_columns.ipynb #cb621b37
 def matched_rows(value: Any, name: str, width: int, columns: Columns) -> Rows:
     """A table with the same `width` columns as an earlier one, in the same order."""
     rows = read_rows(value, name, width)

@@ -45,7 +45,7 @@ def require_distinct(columns: Any, name: str) -> None:
         if count > 1:
             raise ValueError(f"{name} has more than one column named {column!r}. Rename one.")
 
-
+# %% ../../nbs/inputs/06_frames.ipynb #d6f703ce
 def is_categorical(column: Any) -> bool:
     """Whether a narwhals series holds codes into a list of levels."""
     return type(column.dtype).__name__ in ("Categorical", "Enum")
@@ -57,7 +57,7 @@ def column_values(column: Any) -> NDArray[Any]:
         return np.array(column.to_list(), dtype=object)
     return np.asarray(column.to_numpy())
 
-
+# %% ../../nbs/inputs/06_frames.ipynb #12f8c3be
 def index_of(value: Any) -> Any:
     """The index of a pandas frame or series, or None."""
     return value.index if hasattr(value, "iloc") else None

@@ -41,7 +41,7 @@ def levels_are_sorted(y: Any) -> bool:
     levels = _used_levels(y)
     return bool(levels == sorted_labels(levels, "y").tolist())
 
-# %% ../../nbs/inputs/12_priors.ipynb #ff3dbe1c
+# %% ../../nbs/inputs/12_priors.ipynb #dd6aeda5
 def by_label(value: Any, name: str, labels: list[Any], default: Any = None) -> list[Any]:
     """The entries of a dict or Series, in the order of `labels`."""
     given = dict(value.items())
@@ -53,7 +53,7 @@ def by_label(value: Any, name: str, labels: list[Any], default: Any = None) -> l
         raise ValueError(f"{name} must have an entry for each class; {absent[0]!r} has none.")
     return [given.get(label, default) for label in labels]
 
-
+# %% ../../nbs/inputs/12_priors.ipynb #ff3dbe1c
 def by_class(
     value: Any, name: str, labels: Any, sorted_levels: bool = True, *, zeros: bool = False
 ) -> Array | None:

@@ -29,7 +29,7 @@ ROUND_FRACTION = 2**-6  # multiples of this, such as 0.5 and 0.25, are exact in 
 
 # %% ../../nbs/inputs/08_rows.ipynb #bee9a188
 class Rows(NamedTuple):
-    """A numeric table of shape (n, p) in any dtype, with NaN in its gaps, not yet checked."""
+    """A numeric table of shape (n, p) in any dtype, with NaN where a value is missing, not yet checked."""
 
     values: NDArray[Any]
     columns: Columns
@@ -46,7 +46,7 @@ class Rows(NamedTuple):
         return self._replace(values=self.values[which], index=index)
 
     def blocks(self, width: int = 1, allow_missing: bool = False) -> Iterator[Array]:
-        """Runs of rows in float64, a megabyte even at `width` columns. NaN passes if `gaps`."""
+        """Runs of rows in float64, of a megabyte even at `width` columns. Infinity is refused."""
         n, p = self.values.shape
         step = max(1, BLOCK_CELLS // max(p, width))
         for start in range(0, n, step):
@@ -54,9 +54,9 @@ class Rows(NamedTuple):
             bad = np.isinf(block) if allow_missing else ~np.isfinite(block)
             if bad.any():
                 i, j = np.argwhere(bad)[0].tolist()
-                gap = np.isnan(block[i, j])
+                nan = np.isnan(block[i, j])
                 what, error = (
-                    ("a missing value (NaN)", MissingValueError) if gap else ("infinity", RowError)
+                    ("a missing value (NaN)", MissingValueError) if nan else ("infinity", RowError)
                 )
                 where = f"{self.name} has {what} in column {column_name(self.columns, j)},"
                 row = row_of(self.index, start + i)
@@ -64,7 +64,7 @@ class Rows(NamedTuple):
             yield block
 
     def checked(self, allow_missing: bool = False) -> "Rows":
-        """These rows, once every value is known to be finite, or else NaN if `gaps`."""
+        """These rows, once every value is known to be finite, or NaN if that is allowed."""
         for _ in self.blocks(allow_missing=allow_missing):
             pass
         return self
@@ -77,35 +77,36 @@ class Rows(NamedTuple):
             unchanged = (head.astype(np.float32) == head).all(axis=0)
             return bool((unchanged & (head % ROUND_FRACTION).any(axis=0)).any())
 
-    def _computed(self, lazy: Any, name: str) -> Any:
-        """A Dask column. After a shuffle, only an index that is a true key can pair it."""
-        column, ours = lazy.compute(), self.index
-        keyed = getattr(lazy, "known_divisions", False) and ours is not None and ours.is_unique
-        if pending_shuffles(dict(lazy.__dask_graph__())) and not (
-            keyed and ours.equals(column.index)
-        ):
-            raise ValueError(
-                f"{self.name} and {name} cannot be lined up for certain: {name} comes from a Dask "
-                "shuffle, merge or sort, whose order changes from run to run. Compute the whole "
-                "table once, and take both from the result."
-            )
-        return column
-
     def beside(self, column: Any, name: str) -> Any:
         """`column`, once it is clear that its entries go with these rows by position."""
-        if is_dask(column):
-            column = self._computed(column, name)
-        ours, theirs = self.index, index_of(column)
-        if ours is None or theirs is None or ours.equals(theirs):
-            return column
-        alike = len(ours) == len(theirs) and ours.nlevels == theirs.nlevels
-        if alike and ours.isin(theirs).all() and theirs.isin(ours).all():
-            raise ValueError(
-                f"{self.name} and {name} have the same index labels in different orders, so it is "
-                f"unclear which rows go together. Pass {name}.loc[{self.name}.index] to pair them "
-                f"by label, or {name}.to_numpy() to pair them by position."
-            )
+        column = _computed(column, name, self) if is_dask(column) else column
+        _require_one_order(index_of(column), name, self)
         return column
+
+# %% ../../nbs/inputs/08_rows.ipynb #55266d83
+def _require_one_order(theirs: Any, name: str, rows: Rows) -> None:
+    ours = rows.index
+    if ours is None or theirs is None or ours.equals(theirs):
+        return
+    alike = len(ours) == len(theirs) and ours.nlevels == theirs.nlevels
+    if alike and ours.isin(theirs).all() and theirs.isin(ours).all():
+        raise ValueError(
+            f"{rows.name} and {name} have the same index labels in different orders, so it is "
+            f"unclear which rows go together. Pass {name}.loc[{rows.name}.index] to pair them "
+            f"by label, or {name}.to_numpy() to pair them by position."
+        )
+
+# %% ../../nbs/inputs/08_rows.ipynb #4de05d9e
+def _computed(lazy: Any, name: str, rows: Rows) -> Any:
+    column, ours = lazy.compute(), rows.index
+    keyed = getattr(lazy, "known_divisions", False) and ours is not None and ours.is_unique
+    if pending_shuffles(dict(lazy.__dask_graph__())) and not (keyed and ours.equals(column.index)):
+        raise ValueError(
+            f"{rows.name} and {name} cannot be lined up for certain: {name} comes from a Dask "
+            "shuffle, merge or sort, whose order changes from run to run. Compute the whole "
+            "table once, and take both from the result."
+        )
+    return column
 
 # %% ../../nbs/inputs/08_rows.ipynb #35336a89
 def _unmasked(value: Any) -> NDArray[Any]:
@@ -136,7 +137,7 @@ def as_numpy(value: Any, name: str) -> NDArray[Any]:
         array = np.array(items, dtype=object)  # one string turned the numbers into text
     return array.T if isinstance(value, dict) else array  # a dict holds columns
 
-
+# %% ../../nbs/inputs/08_rows.ipynb #3f1ba6db
 def _frame_values(frame: Any, name: str) -> NDArray[Any]:
     """The numbers in a narwhals frame. Those that pandas holds as one array are not copied."""
     native = frame.to_native()

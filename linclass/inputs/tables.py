@@ -18,9 +18,7 @@ from ..storage import Stored
 
 _DIGITS = 4  # significant, in a printed number
 _LEAST_LOG = -700  # a smaller logarithm's exponential loses digits, and then underflows
-_LEAST_EXACT_LOG = (
-    -1e9
-)  # below this, too little of the logarithm's fraction is left for four digits
+_LEAST_EXACT_LOG = -1e9  # below this, the logarithm's fraction no longer gives four digits
 _MAX_ROWS = 30  # longer tables are cut short when printed; to_frame() has every row
 
 # %% ../../nbs/inputs/02_tables.ipynb #66cfaed5
@@ -39,6 +37,25 @@ def probability(log_probability: float) -> str:
         return f"exp({log_probability:.4g})"
     exponent, fraction = divmod(log_probability / math.log(10), 1)
     return f"{10**fraction:.3f}e{exponent:.0f}"
+
+# %% ../../nbs/inputs/02_tables.ipynb #89fd19d2
+def _text_lines(grid: list[list[str]]) -> list[str]:
+    first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
+    lines = ("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in grid)
+    return list(map(str.rstrip, lines))
+
+# %% ../../nbs/inputs/02_tables.ipynb #6324d335
+def _html_row(row: list[str], tag: str) -> str:
+    sides = ["left"] + ["right"] * (len(row) - 1)
+    start = f'<{tag} style="padding:2px 10px;text-align:'
+    cells = (f'{start}{s}">{html.escape(v)}</{tag}>' for s, v in zip(sides, row, strict=True))
+    return f"<tr>{''.join(cells)}</tr>"
+
+
+def _html_table(grid: list[list[str]]) -> str:
+    head, body = _html_row(grid[0], "th"), "".join(_html_row(row, "td") for row in grid[1:])
+    start = '<table data-quarto-disable-processing="true" style="margin:4px 0">'
+    return f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>"
 
 # %% ../../nbs/inputs/02_tables.ipynb #dec6b6a6
 @dataclass(frozen=True, repr=False)
@@ -81,28 +98,12 @@ class Table(Stored):
         return grid
 
     def __repr__(self) -> str:
-        grid = self._grid()
-        first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
-        lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in grid]
-        return "\n".join([cell(self.title), *map(str.rstrip, lines), *map(cell, self.notes)])
+        return "\n".join([cell(self.title), *_text_lines(self._grid()), *map(cell, self.notes)])
 
     def _repr_html_(self) -> str:
-        def line(row: list[str], tag: str) -> str:
-            sides = ["left"] + ["right"] * (len(row) - 1)
-            start = f'<{tag} style="padding:2px 10px;text-align:'
-            cells = (
-                f'{start}{s}">{html.escape(v)}</{tag}>' for s, v in zip(sides, row, strict=True)
-            )
-            return f"<tr>{''.join(cells)}</tr>"
-
-        header, *body = self._grid()
+        title, table = html.escape(cell(self.title)), _html_table(self._grid())
         notes = "".join(f"<div>{html.escape(cell(note))}</div>" for note in self.notes)
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><b>{html.escape(cell(self.title))}</b>'
-            '<table data-quarto-disable-processing="true" style="margin:4px 0">'
-            f"<thead>{line(header, 'th')}</thead>"
-            f"<tbody>{''.join(line(row, 'td') for row in body)}</tbody></table>{notes}</div>"
-        )
+        return f'<div class="tex2jax_ignore mathjax_ignore"><b>{title}</b>{table}{notes}</div>'
 
     def to_frame(self) -> Any:
         """Every row, however few are printed. Needs pandas.
