@@ -109,7 +109,7 @@ def test_a_very_wide_table_takes_gaps():
 
 
 def test_batches_refuse_gaps():
-    with pytest.raises(ValueError, match="column 1, row 0.* take no gaps"):
+    with pytest.raises(ValueError, match="column 1, row 0.* take no missing values"):
         Model().partial_fit(iris * [1, np.nan, 1, 1], species, [0, 1, 2])
 
 

@@ -304,7 +304,7 @@ def test_a_gap_is_refused_and_located_in_the_whole_table(anywhere):
     table = dd.from_pandas(holed, npartitions=10)
     named = dd.from_pandas(holed.set_axis(holed.index + 1000), npartitions=10)
     for t, row in ((table, 150), (table.reset_index(drop=True), 150), (named, 1150)):
-        with pytest.raises(ValueError, match=f"column 'ash', row {row}\\. .* Dask take no gaps"):
+        with pytest.raises(ValueError, match=f"column 'ash', row {row}\\. .* Dask take no missing"):
             Model().fit(t.drop(columns="label"), t["label"])
 
 

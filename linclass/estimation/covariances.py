@@ -50,20 +50,20 @@ class Span(NamedTuple):
         rounding = POINT_ROUNDING * size + RELATION_SPREAD * self.sd + tilt
         return np.abs(offsets @ self.null) > rounding @ np.abs(self.null)
 
-
+# %% ../../nbs/estimation/01_covariances.ipynb #00b090c3
 def spreads(variances: Array, size: Array | float = 0.0) -> Array:
     """Standard deviations, with zero where one is only the rounding of numbers of this `size`."""
     sd = np.sqrt(variances)
     return np.where(sd > SPREAD_ROUNDING * size, sd, 0.0)
 
-# %% ../../nbs/estimation/01_covariances.ipynb #1306cacf
+# %% ../../nbs/estimation/01_covariances.ipynb #d46c0187
 def rounding_size(means: Array, cov: Array, single: bool) -> Array:
     """For each column, the size of a double that is rounded as coarsely as the data are."""
     size, sd = np.abs(means).max(axis=0), np.sqrt(cov.diagonal())
     coarse = np.minimum(SINGLE_COARSENESS * size, SINGLE_LIMIT * sd / EPS)
     return np.asarray(np.maximum(size, coarse) if single else size)
 
-
+# %% ../../nbs/estimation/01_covariances.ipynb #1306cacf
 def span_of(cov: Array, size: Array | None = None) -> Span:
     """The span of a covariance. For one estimated from data, `size` is each column's magnitude."""
     sd = spreads(cov.diagonal(), 0.0 if size is None else size)
@@ -101,7 +101,7 @@ def require_dimension(p: int, name: str) -> None:
     if p > MAX_DIMENSION:
         raise ValueError(f"{name} has {p:,} columns; the limit here is {MAX_DIMENSION:,}.")
 
-# %% ../../nbs/estimation/01_covariances.ipynb #b99f0fc9
+# %% ../../nbs/estimation/01_covariances.ipynb #ace14441
 def _square(value: Any, name: str, p: int, columns: Columns) -> Array:
     """A p x p matrix; a frame's rows and columns are put in the order of `columns`."""
     cov = as_array(value, name)
@@ -118,7 +118,7 @@ def _square(value: Any, name: str, p: int, columns: Columns) -> Array:
     rows, cols = (column_order(names, columns or across, name) for names in (down, across))
     return frozen(cov[rows or slice(None)][:, cols or slice(None)])
 
-
+# %% ../../nbs/estimation/01_covariances.ipynb #b99f0fc9
 def as_covariance(value: Any, name: str, p: int, columns: Columns = None) -> tuple[Array, Array]:
     """A checked p x p covariance, and a root F of shape (p, rank) with F F' = cov."""
     require_dimension(p, name)

@@ -81,7 +81,7 @@ def _steadied(scatter: Array, freedom: float, precision: Array) -> Array:
 def _fixed_point(step: Callable[[Array], Array], state: Array, tolerance: float) -> Array:
     """The state that `step` leaves within `tolerance` of itself."""
     longest = 2.0
-    for _ in progress(MAX_CYCLES, "Filling gaps, cycle"):
+    for _ in progress(MAX_CYCLES, "Filling missing values, cycle"):
         once = step(state)
         if np.abs(once - state).max() < tolerance:
             return once
@@ -93,13 +93,13 @@ def _fixed_point(step: Callable[[Array], Array], state: Array, tolerance: float)
         state = step(state + 2 * length * first + length**2 * bend)
     return state
 
-
+# %% ../../nbs/estimation/07_missing.ipynb #519cc24a
 def _precision(root: Array) -> Array:
     """The inverse of the covariance that has this symmetric root."""
     lengths, axes = np.linalg.eigh(root)
     return np.asarray(axes / np.maximum(lengths**2, LEAST_VARIANCE) @ axes.T)
 
-# %% ../../nbs/estimation/07_missing.ipynb #519cc24a
+
 def _estimate(values: Array, plan: list[Stack], codes: Codes, k: int, weights: Array) -> Array:
     """Means stacked on a root of the covariance, for columns centred and in standard units."""
     p, seen = values.shape[1], ~np.isnan(values)
@@ -127,9 +127,9 @@ def _means_given(
     sums = class_sums(filled, codes, k, weights)
     return np.asarray(np.linalg.solve(kept, sums[..., None])[..., 0])
 
-
+# %% ../../nbs/estimation/07_missing.ipynb #cf00ba7a
 def mean_doubts(cov: Array, extra: Array, sizes: Array) -> Array:
-    """What gaps add to the covariance of each class's mean, shape (k, p, p)."""
+    """What missing values add to the covariance of each class's mean, shape (k, p, p)."""
     varies, doubts = np.flatnonzero(cov.diagonal()), np.zeros_like(extra)
     sd, block, n = np.sqrt(cov.diagonal()[varies]), np.ix_(varies, varies), sizes[:, None, None]
     root = symmetric_root(cov[block] / sd / sd[:, None], LEAST_VARIANCE)
@@ -139,16 +139,7 @@ def mean_doubts(cov: Array, extra: Array, sizes: Array) -> Array:
     doubts[:, block[0], block[1]] = root @ added @ root.T
     return doubts
 
-# %% ../../nbs/estimation/07_missing.ipynb #5cfaa311
-class Completion(NamedTuple):
-    """Rows with their gaps filled, and the normal model that filled them."""
-
-    filled: Array  # (n, p): conditional means, given the row's class and its observed values
-    means: Array  # (k, p)
-    cov: Array  # (p, p), shared by the classes
-    extra: Array  # (k, p, p): a class's scatter is that of its filled rows plus this
-
-
+# %% ../../nbs/estimation/07_missing.ipynb #2a89c8a8
 def _observed_moments(values: Array, codes: Codes, k: int, weights: Array) -> tuple[Array, Array]:
     """Class means (k, p) and within-class spreads (p,) of each column's observed values."""
     seen = ~np.isnan(values) & (weights > 0)[:, None]
@@ -159,7 +150,7 @@ def _observed_moments(values: Array, codes: Codes, k: int, weights: Array) -> tu
     variances = weights @ ((offsets - drifts[codes]) * seen) ** 2 / counts.sum(axis=0)
     return anchors + drifts, spreads(variances, np.abs(anchors).max(axis=0))
 
-
+# %% ../../nbs/estimation/07_missing.ipynb #fc806baf
 def _with_column_means(values: Array, codes: Codes, k: int, weights: Array, by_em: bool) -> Array:
     """The values, with the overall mean of its column in each cell that EM is not to fill."""
     missing = np.isnan(values)
@@ -169,6 +160,15 @@ def _with_column_means(values: Array, codes: Codes, k: int, weights: Array, by_e
     totals = weights @ np.where(missing, 0, values)
     overall = np.divide(totals, counts.sum(axis=0), out=0 * totals, where=counts.any(axis=0))
     return np.where(missing & ~(by_em & (counts > 0))[codes], overall, values)
+
+# %% ../../nbs/estimation/07_missing.ipynb #5cfaa311
+class Completion(NamedTuple):
+    """Rows with their missing values filled in, and the normal model that filled them."""
+
+    filled: Array  # (n, p): conditional means, given the row's class and its observed values
+    means: Array  # (k, p)
+    cov: Array  # (p, p), shared by the classes
+    extra: Array  # (k, p, p): a class's scatter is that of its filled rows plus this
 
 
 def complete(

@@ -23,7 +23,7 @@ from ..inputs.rows import BLOCK_CELLS, Rows
 
 FENCE = 8.0  # spreads from the median: never reached by normal data, and seldom by skewed data
 MOST_OUTLIERS = 0.1  # share of the rows: any more than this is a heavy tail, not a slip
-FEWEST_ROWS = 20  # below this a spread is too uncertain to call anything wild
+FEWEST_ROWS = 20  # below this a spread is too uncertain to call anything an outlier
 SAMPLE_ROWS = 1000  # of each class, which place its fences well enough
 
 # %% ../../nbs/estimation/08_outliers.ipynb #0350704d
@@ -46,7 +46,7 @@ def _median_and_distances(sample: Array) -> tuple[Array, Array]:
     distances[distances <= SPREAD_ROUNDING * np.abs(median)] = np.nan
     return median, distances
 
-
+# %% ../../nbs/estimation/08_outliers.ipynb #77e14f2c
 def _medians_and_spreads(data: Labelled, members: list[Codes]) -> tuple[Array, Array]:
     samples = (data.rows.values[rows].astype(np.float64, copy=False) for rows in members)
     medians, distances = zip(*map(_median_and_distances, samples), strict=True)
@@ -55,7 +55,7 @@ def _medians_and_spreads(data: Labelled, members: list[Codes]) -> tuple[Array, A
 
 # %% ../../nbs/estimation/08_outliers.ipynb #3a1929c7
 class Outliers(NamedTuple):
-    """Wild rows, the column of each one's wildest cell, and how many spreads out that lies."""
+    """Outlying rows, the column of each one's farthest cell, and how many spreads out that lies."""
 
     rows: Codes
     columns: Codes
@@ -95,14 +95,14 @@ def _beyond_fences(data: Labelled, medians: Array, spreads: Array) -> Outliers:
             found.append(Outliers(start + rows, crossed[far.argmax(axis=1)], far.max(axis=1)))
     return Outliers(*map(np.concatenate, zip(*found, strict=True)))
 
-# %% ../../nbs/estimation/08_outliers.ipynb #f335588f
+# %% ../../nbs/estimation/08_outliers.ipynb #0c9748c0
 def _farthest(outliers: Outliers, counts: Array, most: float) -> Codes:
-    """Which of the wild rows to drop, wildest first, while their counts stay within `most`."""
+    """Which of the outliers to drop, farthest first, while their counts stay within `most`."""
     order = np.argsort(-outliers.distances)
     over = order[counts[order].cumsum() > most]
     return np.flatnonzero(outliers.distances > outliers.distances[over].max(initial=0))
 
-
+# %% ../../nbs/estimation/08_outliers.ipynb #f335588f
 def find_outliers(data: Labelled) -> Outliers:
     """The rows to leave out of the moments."""
     members = sampled(data, SAMPLE_ROWS)
@@ -132,7 +132,7 @@ def find_outliers(data: Labelled) -> Outliers:
 
 # %% ../../nbs/estimation/08_outliers.ipynb #81e8fedd
 class OutlierWarning(UserWarning):
-    """Some rows have wild values, and were left out of the classes' means and covariances.
+    """Some rows have outlying values, and were left out of the classes' means and covariances.
 
     Examples
     --------
@@ -146,26 +146,26 @@ class OutlierWarning(UserWarning):
 
 
 def outlier_warning(outliers: Outliers, rows: Rows) -> OutlierWarning:
-    """The warning, which points at the wildest cell."""
+    """The warning, which points at the farthest cell."""
     worst, count = outliers.distances.argmax(), len(outliers.rows)
     i, j = int(outliers.rows[worst]), int(outliers.columns[worst])
     return OutlierWarning(
-        f"{count} row{'s' * (count > 1)} with a wild value stayed out of the means and "
-        f"covariances; see outlier_rows_. The wildest is {rows.values[i, j]:g} in column "
+        f"{count} row{'s' * (count > 1)} with an outlying value stayed out of the means and "
+        f"covariances; see outlier_rows_. The farthest is {rows.values[i, j]:g} in column "
         f"{column_name(rows.columns, j)}, row {rows.row_name(i)}. "
         "A very skewed column can do this with no mistake in it. outliers='keep' fits to every row."
     )
 
 # %% ../../nbs/estimation/08_outliers.ipynb #6302a212
 def watchful_summary(data: Labelled) -> SufficientStatistics:
-    """The tally of every row, with a count of the wild ones."""
+    """The sufficient statistics of every row, with a count of the outliers."""
     return replace(summary_of(data), outliers=len(find_outliers(data).rows))
 
 
 def kept_warning(count: int) -> OutlierWarning:
-    """The warning for wild rows that a batch could not leave out."""
+    """The warning for outliers that a batch could not leave out."""
     return OutlierWarning(
-        f"{count} row{'s' * (count > 1)} with a wild value went into the means and covariances, "
-        "because batches and Dask keep every row. To find and leave out such rows, use fit on "
-        "rows in memory. Use outliers='keep' if the values are real."
+        f"{count} row{'s' * (count > 1)} with an outlying value went into the means and "
+        "covariances, because batches and Dask keep every row. To find and leave out such rows, "
+        "use fit on rows in memory. Use outliers='keep' if the values are real."
     )

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 
 
 class Patterns(NamedTuple):
-    """The distinct patterns of gaps, fewest gaps first, and the pattern of each row."""
+    """The distinct patterns of missing values, the most complete first, and the pattern of each row."""
 
     missing: Mask  # (patterns, p)
     which: Codes  # (n,)
@@ -58,10 +58,9 @@ def stacks(missing: Mask, width: int = 1) -> list[Stack]:
     """Every row, in stacks small enough to hold `width` vectors and one block for each."""
     kinds, which = patterns(missing)
     order = which.argsort(kind="stable")
-    gaps, found = kinds.sum(axis=1)[which[order]], []
-    for m, start, count in zip(
-        *np.unique(gaps, return_index=True, return_counts=True), strict=True
-    ):
+    lacking, found = kinds.sum(axis=1)[which[order]], []
+    runs = np.unique(lacking, return_index=True, return_counts=True)
+    for m, start, count in zip(*runs, strict=True):
         step = max(1, BLOCK_CELLS // max(m * m, width * missing.shape[1]))
         for rows in np.split(order[start : start + count], np.arange(step, count, step)):
             first, last = which[rows[0]], which[rows[-1]] + 1

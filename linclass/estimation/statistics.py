@@ -80,7 +80,7 @@ def _principal_axes(pooled: Array, centres: Array, sizes: Array) -> tuple[Array,
     kept = np.hstack([axes[:, ~null], axes[:, null] @ turns[apart].T])
     return kept, np.concatenate([variances[~null], unseen]), unseen
 
-
+# %% ../../nbs/estimation/09_statistics.ipynb #0fa1e0f8
 def on_principal_axes(
     sizes: Array, means: Array, factors: Array, scatters: Array, unseen: Array, zeros: Array
 ) -> Statistics:
@@ -109,9 +109,7 @@ def statistics_of(groups: Sequence[Moments]) -> Statistics:
     sd = np.sqrt(total.diagonal())
     votes = np.sqrt((np.abs(total) > (1 - COPY_SLACK) * sd * sd[:, None]).sum(axis=0).clip(1))
     scatters /= votes * votes[:, None]
-    unseen, zeros = (
-        np.where(flat.all(axis=0), 1, flat / sizes[:, None]),
-        flat.any(axis=0) & (factors > 0),
-    )
+    unseen = np.where(flat.all(axis=0), 1, flat / sizes[:, None])
+    zeros = flat.any(axis=0) & (factors > 0)
     directions = np.eye(len(factors))[zeros]
     return on_principal_axes(sizes, means, factors / votes, scatters, unseen[:, zeros], directions)

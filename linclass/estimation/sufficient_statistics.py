@@ -30,12 +30,12 @@ def _add_by_label(first: dict[Any, _Part], second: dict[Any, _Part]) -> dict[Any
 class SufficientStatistics:
     """Each class's weighted `moments` and the summary of its `weights`, by label.
 
-    `a + b` merges, with the columns in the order of `a`. `Tally()` is the tally of no rows.
+    `a + b` merges, with the columns in the order of `a`. With no arguments, it is of no rows.
     """
 
     moments: dict[Any, Moments] = field(default_factory=dict)
     weights: dict[Any, WeightSummary] = field(default_factory=dict)
-    outliers: int = 0  # how many of the rows looked wild, if anyone looked
+    outliers: int = 0  # how many of the rows looked like outliers, if anyone looked
 
     def totals(self, labels: NDArray[Any]) -> Array:
         """The total weight of each of these classes."""
@@ -53,15 +53,15 @@ class SufficientStatistics:
             _add_by_label(self.moments, matched), weights, self.outliers + other.outliers
         )
 
-
+# %% ../../nbs/estimation/04_sufficient_statistics.ipynb #0ed8756a
 def summary_of_moments(moments: dict[Any, Moments]) -> SufficientStatistics:
-    """The tally of classes whose every row has weight 1."""
+    """The sufficient statistics of classes whose every row has weight 1."""
     return SufficientStatistics(
         moments, {label: unweighted(group.n) for label, group in moments.items()}
     )
 
 
 def summary_of(data: Labelled) -> SufficientStatistics:
-    """The tally of some labelled rows, which must have no gaps."""
-    with refusing_missing("Batches and Dask take no gaps; fit does, given all the rows in memory."):
+    """The sufficient statistics of some labelled rows, which must be complete."""
+    with refusing_missing("Batches and Dask take no missing values; fit does, on rows in memory."):
         return SufficientStatistics(class_moments(data), weights_by_class(data))

@@ -19,7 +19,7 @@ from ..inputs.classes import Labelled
 
 EVEN_SLACK = 1e-9  # weights that differ by less than this share are one weight, rounded
 
-# %% ../../nbs/estimation/03_weights.ipynb #a1944462
+# %% ../../nbs/estimation/03_weights.ipynb #7581636a
 @dataclass(frozen=True)
 class WeightSummary:
     """The positive weights of one class. `a + b` merges."""
@@ -41,7 +41,7 @@ class WeightSummary:
             self.whole and other.whole,
         )
 
-
+# %% ../../nbs/estimation/03_weights.ipynb #a1944462
 def unweighted(n: float) -> WeightSummary:
     return WeightSummary(n, n, n, 1.0, 1.0, True)
 
@@ -81,9 +81,7 @@ def weighting_of(classes: Collection[WeightSummary]) -> Weighting:
         return Weighting(rows, rows / totals, False)
     if all(c.whole for c in classes):
         return Weighting(totals, np.ones(len(rows)), True)
-    sizes = np.maximum(
-        totals**2 / squares, rows.clip(max=2)
-    )  # one heavy row leaves a class fittable
+    sizes = np.maximum(totals**2 / squares, rows.clip(max=2))  # fittable, even with one heavy row
     return Weighting(sizes, sizes / totals, False)
 
 # %% ../../nbs/estimation/03_weights.ipynb #182b9ad9
@@ -106,7 +104,7 @@ def rows_of(data: Labelled, c: int) -> Codes:
     own = data.codes == c
     return np.flatnonzero(own if data.weights is None else own & (data.weights > 0))
 
-
+# %% ../../nbs/estimation/03_weights.ipynb #a92f2ce0
 def by_subject(data: Labelled, subjects: Codes | None, c: int | None) -> Labelled:
     """The same table, in which each subject of class c shares one row's weight among its rows."""
     if subjects is None or c is None:
@@ -115,7 +113,7 @@ def by_subject(data: Labelled, subjects: Codes | None, c: int | None) -> Labelle
     weights[own] /= np.bincount(subjects[own])[subjects[own]]
     return data._replace(weights=weights)
 
-
+# %% ../../nbs/estimation/03_weights.ipynb #ad64d3fd
 def sampled(data: Labelled, most: int) -> list[Codes]:
     """The positions of each class's rows, or of `most` of them drawn at random."""
     rng, classes = np.random.default_rng(0), []

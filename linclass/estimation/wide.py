@@ -53,29 +53,30 @@ def _copies(residuals: Array, between: Array) -> Array:
     k = len(between)
     noise = np.random.default_rng(0).normal(size=(3, k + len(residuals)))
     lengths = np.sqrt(np.einsum("ij,ij->j", residuals, residuals) + (between**2).sum(axis=0))
-    marks = np.abs(noise[:, :k] @ between + noise[:, k:] @ residuals) / np.where(
-        lengths, lengths, 1
-    )
+    marks = np.abs(noise[:, :k] @ between + noise[:, k:] @ residuals)
+    marks /= np.where(lengths, lengths, 1)
     order = marks[0].argsort()
     differs = (np.abs(np.diff(marks[:, order])) > PROJECTION_SLACK).any(axis=0)
     runs = np.concatenate([[0], differs.cumsum()])
     return np.asarray(np.bincount(runs)[runs][order.argsort()], np.float64)
 
 # %% ../../nbs/estimation/10_wide.ipynb #f4fd23f9
-def _span(residuals: Array, gaps: Array) -> tuple[Array, Array]:
+def _span(residuals: Array, offsets: Array) -> tuple[Array, Array]:
     """Orthonormal axes (p, r) for the rows of both, and the coordinates of `residuals`."""
-    n, lengths = len(residuals), np.sqrt((gaps**2).mean(axis=1, keepdims=True))
-    gaps = gaps / np.where(lengths, lengths, 1)  # as long as a row, or rounding would hide them
-    cross = gaps @ residuals.T
-    products = np.block([[residuals @ residuals.T, cross.T], [cross, gaps @ gaps.T]])
+    n, lengths = len(residuals), np.sqrt((offsets**2).mean(axis=1, keepdims=True))
+    offsets = offsets / np.where(
+        lengths, lengths, 1
+    )  # as long as a row, or rounding would hide them
+    cross = offsets @ residuals.T
+    products = np.block([[residuals @ residuals.T, cross.T], [cross, offsets @ offsets.T]])
     values, vectors = np.linalg.eigh(products)
     keep = values > MEASURED * values[-1]
     roots, vectors = np.sqrt(values[keep]), vectors[:, keep]
     axes = residuals.T @ (vectors[:n] / roots)
-    axes += gaps.T @ (vectors[n:] / roots)
+    axes += offsets.T @ (vectors[n:] / roots)
     return axes, vectors[:n] * roots
 
-
+# %% ../../nbs/estimation/10_wide.ipynb #d14bad5b
 def wide_statistics(data: Labelled) -> Statistics:
     """The statistics of a table whose weights are counts."""
     sizes, (residuals, means, squares) = data.sizes, _residuals(data)
@@ -84,11 +85,13 @@ def wide_statistics(data: Labelled) -> Statistics:
     votes = np.sqrt(_copies(residuals, between_classes(means) * factors))
     residuals /= votes
     factors /= votes
-    gaps = (means - means[0]) * factors
-    span, residuals = _span(residuals, gaps)
+    offsets = (means - means[0]) * factors
+    span, residuals = _span(residuals, offsets)
     parts = (residuals[data.codes == c] for c in range(len(sizes)))
     scatters = np.array([part.T @ part for part in parts])
     zeros = span[flat.all(axis=0) & (factors > 0)]
     unseen = np.ones((len(sizes), len(zeros)))
-    inner = on_principal_axes(sizes, gaps @ span, np.ones(span.shape[1]), scatters, unseen, zeros)
+    inner = on_principal_axes(
+        sizes, offsets @ span, np.ones(span.shape[1]), scatters, unseen, zeros
+    )
     return inner._replace(means=means, factors=factors, axes=span @ inner.axes, wide=True)
