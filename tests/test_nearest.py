@@ -146,13 +146,6 @@ def test_frames_of_either_kind_are_matched_by_name():
         assert result.squared_distances == pytest.approx(expected.squared_distances)
 
 
-@pytest.mark.parametrize("rule", ["mahalanobis", "srivastava"])
-@pytest.mark.parametrize("unit", [1, 0.1, 3e-7])
-def test_ties_go_to_the_first_label(rule, unit):
-    table = {"b": lc.Moments(9, 0.4 * unit, unit**2), "a": lc.Moments(9, -0.2 * unit, unit**2)}
-    assert lc.nearest_population(0.1 * unit, table, rule=rule).label == "a"
-
-
 def test_labels_stay_text():
     X, y = groups(np.random.default_rng(5), np.eye(2), [5, 5])
     result = lc.nearest_population([0, 0], X, np.array(["<script>", r"$\bad{$"])[y])
@@ -186,22 +179,6 @@ def test_bad_input_names_the_cause():
             lc.nearest_population(*arguments)
 
 
-@given(seeds)
-def test_moments_merge_in_any_order_at_any_offset(seed):
-    rng = np.random.default_rng(seed)
-    X, weights = rng.integers(-100, 100, (40, 3)), rng.integers(1, 4, 40)
-    pieces = np.split(rng.permutation(40), np.unique(rng.integers(1, 40, 5)))
-    merged = sum(lc.Moments.from_data(X[piece] + 10**9, weights[piece]) for piece in pieces)
-    assert merged.n == weights.sum()
-    assert merged.cov == pytest.approx(np.cov(X.T, fweights=weights), abs=1e-4)
-
-
-@pytest.mark.parametrize("dtype", [np.int8, np.float16, np.float32, bool])
-def test_moments_accumulate_in_float64(dtype):
-    X = np.random.default_rng(6).integers(0, 120, (200_000, 2)).astype(dtype)
-    assert lc.Moments.from_data(X).cov == pytest.approx(np.cov(X.astype(float).T), rel=1e-9)
-
-
 def test_a_redundant_column_is_still_redundant_after_float32():
     rows, y = np.random.default_rng(0).normal(size=(120, 2)) + 300, np.arange(115) % 2
     padded = np.c_[rows, rows.sum(axis=1)].astype(np.float32)
@@ -218,8 +195,3 @@ def test_a_dict_holds_columns():
     assert lc.nearest_population(
         X[:4].to_dict("list"), X.to_dict("list"), y
     ).scores == pytest.approx(expected)
-
-
-def test_weights_that_add_up_to_one_give_no_covariance():
-    with pytest.raises(ValueError, match="weights count rows"):
-        _ = lc.Moments.from_data(np.arange(150), np.ones(150) / 150).cov

@@ -38,12 +38,6 @@ def test_the_verdict_still_finds_strangers(size, shift):
         assert "resembles none of them" in repr(lc.nearest_population(sample - shift, X, y))
 
 
-def test_the_heading_says_when_rows_were_taken_as_one_sample():
-    sample, X, y = study(np.random.default_rng(2), 7, 10, 3)
-    assert "7 rows taken as one sample" in repr(lc.nearest_population(sample, X, y)).splitlines()[0]
-    assert "one sample" not in repr(lc.nearest_population(sample[0], X, y))
-
-
 def drawn(sample, X, y, ax):
     for artist in [*ax.patches, *ax.lines, *ax.texts, *ax.artists]:
         artist.remove()

@@ -19,7 +19,7 @@ from ..inputs.checks import Array, Columns
 
 IN_RELATION = 1e-4  # a column's least weight in a relation, in standard units; less is rounding
 
-# %% ../../nbs/casework/01_distance.ipynb #860a18db
+# %% ../../nbs/casework/01_distance.ipynb #0eb705cc
 class References(NamedTuple):
     """The known populations' samples."""
 
@@ -39,25 +39,25 @@ class References(NamedTuple):
         """The size of each column, which sets how exactly a relation can hold."""
         return rounding_size(self.means, self.cov, self.single)
 
-
+# %% ../../nbs/casework/01_distance.ipynb #34f4aa5c
 def pooled_span(references: References, size: Array, advice: str = "") -> Span:
     """The span of the pooled covariance, if there are rows enough to estimate it."""
     span = span_of(references.cov, size)
     if references.df < span.root.shape[1] + 2:
         raise ValueError(
             f"Too few rows for the dimension: {len(size)} columns need up to {len(size) + 2} degrees "
-            f"of freedom (rows minus groups, less for gaps), and there are {references.df:.4g}. "
-            f"Add rows or use fewer columns{advice}."
+            f"of freedom (rows minus groups, less for missing values), and there are "
+            f"{references.df:.4g}. Add rows or use fewer columns{advice}."
         )
     return span
 
-
+# %% ../../nbs/casework/01_distance.ipynb #41eaa44a
 def columns_at_fault(span: Span, broken: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Which columns take part in the relations that are `broken`."""
     weights = np.abs(span.null[:, broken]).T * np.where(span.sd > 0, span.sd, 1)
     return np.asarray((weights > IN_RELATION).any(axis=0))
 
-
+# %% ../../nbs/casework/01_distance.ipynb #bc8004cc
 def _own_span(references: References, size: Array) -> Span | None:
     """The span of the reference samples, if they obey a relation that is not for lack of rows."""
     if references.df <= 0:
@@ -65,14 +65,14 @@ def _own_span(references: References, size: Array) -> Span | None:
     span = span_of(references.scatter / references.df, size)
     return span if span.root.shape[1] < references.df else None
 
-# %% ../../nbs/casework/01_distance.ipynb #fa9d643e
+
 def _stray_rows(sample: Moments, own: Span, size: Array) -> NDArray[np.bool_]:
     """Which of the references' relations the sample's rows break, though its mean may not."""
     if not own.null.size or sample.scatter is None or sample.n <= 1:
         return np.zeros(0, bool)
     return np.asarray(own.broken(span_of(sample.cov, size).root.T, size).any(axis=0))
 
-
+# %% ../../nbs/casework/01_distance.ipynb #fa9d643e
 def _metric(sample: Moments, references: References, size: Array) -> tuple[Span, float]:
     """The span of the covariance pooled over the references and the sample, and its freedom."""
     if sample.scatter is not None:

@@ -39,9 +39,8 @@ def _wilks_pvalue(eigenvalues: Array, q: int, h: int, df: float) -> float:
     """In `q` columns, with `h` degrees of freedom between the groups and `df` within them."""
     t = math.sqrt((q**2 * h**2 - 4) / (q**2 + h**2 - 5)) if q * h > 2 else 1
     top, bottom = q * h, (df + (h - q - 1) / 2) * t - q * h / 2 + 1
-    return float(
-        special.fdtrc(top, bottom, np.expm1(np.log1p(eigenvalues).sum() / t) * bottom / top)
-    )
+    F = np.expm1(np.log1p(eigenvalues).sum() / t) * bottom / top
+    return float(special.fdtrc(top, bottom, F))
 
 # %% ../../nbs/casework/10_group_comparison.ipynb #832c141b
 def _mean_tests(pool: Pool, means: Array, whiten: Array) -> tuple[Array, Array, float]:
@@ -62,20 +61,8 @@ def _mean_tests(pool: Pool, means: Array, whiten: Array) -> tuple[Array, Array, 
 class BoxTest(NamedTuple):
     """Box's test of equal covariances. It assumes normal groups, and heavy tails also fail it.
 
-    Attributes
-    ----------
-    statistic : float
-        Box's chi-squared.
-    df : int
-        Its degrees of freedom.
-    pvalue : float
-        From the exact mean and variance of the statistic, allowing for any gaps.
-
-    Examples
-    --------
-    >>> import linclass as lc
-    >>> lc.compare_groups(*lc.datasets.load_skulls()).box.df
-    40
+    `statistic` is Box's chi-squared, on `df` degrees of freedom. `pvalue` comes from its exact
+    mean and variance, and allows for missing values.
     """
 
     statistic: float
@@ -92,9 +79,8 @@ def _box_test(covs: Array, dfs: Array, information: float) -> BoxTest | None:
     if dfs.min() < q or variances.min() < MEASURED:
         return None
     m = max(0.0, -float(dfs @ np.log(variances).sum(axis=1)))
-    factor = 1 - ((1 / dfs).sum() - 1 / dfs.sum()) * (2 * q**2 + 3 * q - 1) / (
-        6 * (q + 1) * (k - 1)
-    )
+    unevenness = (1 / dfs).sum() - 1 / dfs.sum()
+    factor = 1 - unevenness * (2 * q**2 + 3 * q - 1) / (6 * (q + 1) * (k - 1))
     nu, signs = np.r_[dfs, dfs.sum()], np.r_[np.ones(k), -1]
     halves = (nu[:, None] - np.arange(q)) / 2
     mean = -signs * nu @ (special.digamma(halves) - np.log(nu / 2)[:, None]).sum(axis=1)
@@ -102,9 +88,9 @@ def _box_test(covs: Array, dfs: Array, information: float) -> BoxTest | None:
     pvalue = special.gammaincc(information * mean**2 / variance, m * mean / variance)
     return BoxTest(float(factor * m), (k - 1) * q * (q + 1) // 2, float(pvalue))
 
-
+# %% ../../nbs/casework/10_group_comparison.ipynb #8395112c
 def _group_covs(pool: Pool, white: Array, whiten: Array) -> tuple[Array, float]:
-    """Each group's covariance from whitened rows, and the share of information that gaps leave."""
+    """Each group's covariance from whitened rows, and the share of the information that is left."""
     sizes, p = pool.references.sizes, len(whiten)
     groups = np.split(white[pool.rows_of()], sizes.cumsum()[:-1].astype(int))
     centred = (rows - rows.mean(axis=0) for rows in groups)
@@ -114,44 +100,6 @@ def _group_covs(pool: Pool, white: Array, whiten: Array) -> tuple[Array, float]:
         counts = p - pool.missingness.missing.sum(axis=1)
         information = float(np.mean(counts * (counts + 1)) / (p * (p + 1)))
     return scatters / (sizes - 1).clip(1)[:, None, None], information
-
-# %% ../../nbs/casework/10_group_comparison.ipynb #b2342c3f
-def _draw_strips(groups: "GroupComparison", i: int, level: float, ax: "Axes | None") -> "Axes":
-    from linclass.drawing.figures import class_colours, labelled, plain
-
-    k, (name,) = len(groups.labels), axis_names([groups.explained[i]], [i + 1])
-    title = f"Means, and ranges that hold {100 * level:g}% of each group"
-    ax = labelled(ax, name, "group", title, (5.6, max(3, 1 + min(k, 60) / 6)))
-    colours, (scores, codes) = np.array(class_colours(k)), groups._dots()
-    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(codes))
-    ax.scatter(scores[:, i], codes + jitter, 12, colours[codes], alpha=0.4, lw=0)
-    reach = np.sqrt(special.chdtri(1, 1 - level) * groups._covs[:, i, i])
-    ax.errorbar(groups.means[:, i], range(k), xerr=reach, fmt="o", color="black", ms=4, lw=1)
-    ax.set_yticks(range(k), map(plain, groups.labels), size="medium" if k < 16 else "x-small")
-    ax.set_ylim(k - 0.5, -0.5)
-    return ax
-
-
-def _draw_plane(
-    groups: "GroupComparison", axes: NDArray[np.intp], level: float, ax: "Axes | None"
-) -> "Axes":
-    from linclass.drawing.figures import class_colours, labelled, name_points
-
-    k, (across, up) = len(groups.labels), axis_names(groups.explained[axes], axes + 1)
-    few, title = k <= MOST_SHADED, f"Ellipses that hold {100 * level:g}% of each group"
-    ax = labelled(ax, across, up, title, (5.6, 4) if few else CROWDED)
-    colours, (scores, codes) = class_colours(k), groups._dots()
-    look: Any = {"s": 12, "alpha": 0.55} if few else {"s": 5, "alpha": 0.3}
-    x, y = scores[:, axes].T
-    ax.scatter(x, y, c=np.array(colours)[codes], lw=0, **look)
-    ellipses = special.chdtri(2, 1 - level) * groups._covs[:, axes][:, :, axes]
-    draw_groups(ax, groups.means[:, axes], ellipses, colours, np.full(k, few))
-    name_points(ax, groups.means[:, axes], list(groups.labels))
-    return ax
-
-# %% ../../nbs/casework/10_group_comparison.ipynb #a9d40fee
-def _quoted(pvalue: float) -> str:
-    return f"p-value {pvalue:.3g}" if pvalue else "p-value below 1e-300"
 
 # %% ../../nbs/casework/10_group_comparison.ipynb #a2703463
 @dataclass(frozen=True, repr=False, eq=False)
@@ -181,8 +129,8 @@ class GroupComparison(Printable):
     means : array of shape (k, r)
         The groups' means on the variates. The grand mean is at zero.
     scores : array of shape (n, r)
-        The rows on the variates. Gaps are filled with the help of the row's label, and rows
-        with no values are left out.
+        The rows on the variates. Missing values are filled in with the help of the row's label.
+        Rows with no values are left out.
     missing : float
         The share of cells that were missing.
 
@@ -224,42 +172,9 @@ class GroupComparison(Printable):
         rows = np.random.default_rng(0).permutation(len(self.scores))[:MOST_DOTS]
         return self.scores[rows], self._codes[rows]
 
-    def _distances(self) -> Table:
-        i, j = np.triu_indices(len(self.labels), 1)
-        columns = self.labels[i], self.labels[j], self.squared_distances[i, j], self.pvalues[i, j]
-        order = np.argsort(columns[2], kind="stable")
-        rows = list(zip(*(column[order].tolist() for column in columns), strict=True))
-        note = "p-value: Hotelling's test of equal means, for that pair alone."
-        header = ["group", "other", "D2", "p-value"]
-        return Table("Distances between the groups, nearest first", header, rows, [note])
-
-    def _test_notes(self) -> Iterator[str]:
-        yield f"Equal means: Wilks' lambda {self.wilks_lambda:.4g}, {_quoted(self.wilks_pvalue)}."
-        if self.box is None:
-            yield "Equal covariances: no test, as a group has too few rows or a singular covariance."
-        else:
-            statistic, df, pvalue = self.box
-            yield f"Equal covariances: Box's chi-squared {statistic:.2f} on {df} df, {_quoted(pvalue)}."
-        if self.missing:
-            yield missing_note("X", self.missing, 0)
-
-    def _variates(self) -> Table:
-        values = self.eigenvalues
-        columns = range(1, len(values) + 1), values, self.explained, np.sqrt(values / (1 + values))
-        header = ["variate", "eigenvalue", "share", "correlation"]
-        rows = list(zip(*columns, strict=True))
-        return Table("Canonical variates", header, rows, list(self._test_notes()))
-
-    def _loadings(self, count: int | None = None) -> Table:
-        loadings, names = self.loadings[:, :count], self.columns or range(len(self.loadings))
-        order = np.argsort(-(loadings**2) @ self.explained[:count], kind="stable")
-        header = ["column", *(f"variate {i + 1}" for i in range(loadings.shape[1]))]
-        rows = [(names[j], *loadings[j].tolist()) for j in order]
-        return Table("Loadings: correlations within groups, strongest first", header, rows)
-
     def _tables(self) -> list[Table]:
         tables = []
-        for table in (self._distances(), self._variates(), self._loadings(4)):
+        for table in (_distances(self), _variates(self), _loadings(self, 4)):
             rows, more = list(table.rows[:MOST_PRINTED]), len(table.rows) - MOST_PRINTED
             rows += [[f"({more:,} more)"] + [""] * (len(table.header) - 1)] * (more > 0)
             tables.append(Table(table.title, table.header, rows, table.notes))
@@ -286,7 +201,8 @@ class GroupComparison(Printable):
         """
         if table not in ("distances", "variates", "loadings"):
             raise ValueError(f"table must be 'distances', 'variates' or 'loadings', not {table!r}.")
-        return getattr(self, f"_{table}")().to_frame()
+        make: Any = {"distances": _distances, "variates": _variates, "loadings": _loadings}[table]
+        return make(self).to_frame()
 
     def plot(
         self, ax: "Axes | None" = None, variates: Any = None, level: float | None = None
@@ -324,7 +240,7 @@ class GroupComparison(Printable):
             return _draw_strips(self, int(axes[0]), level, ax)
         return _draw_plane(self, axes, level, ax)
 
-# %% ../../nbs/casework/10_group_comparison.ipynb #1c41d7c7
+# %% ../../nbs/casework/10_group_comparison.ipynb #6f937cda
 def _require_overlap(pool: Pool, span: Span) -> None:
     references = pool.references
     broken = span.broken(references.means - references.means[0], references.magnitudes)
@@ -338,7 +254,7 @@ def _require_overlap(pool: Pool, span: Span) -> None:
     if not span.whiten.size:
         raise ValueError("No column varies within the groups of X, so distance has no scale.")
 
-
+# %% ../../nbs/casework/10_group_comparison.ipynb #1c41d7c7
 def compare_groups(X: Any, y: Any) -> GroupComparison:
     """How the labelled groups of `X` differ: distances, canonical variates and tests.
 
@@ -347,7 +263,7 @@ def compare_groups(X: Any, y: Any) -> GroupComparison:
     Parameters
     ----------
     X : array or frame of shape (n, p)
-        The rows. Gaps are taken to be missing at random, and the tests allow for them.
+        The rows. Any missing values are taken to be missing at random, and the tests allow for them.
     y : array of shape (n,)
         The label of each row. There may be 2 to 200 groups.
 
@@ -397,3 +313,83 @@ def compare_groups(X: Any, y: Any) -> GroupComparison:
         _codes=pool.codes,
         _covs=axes.T @ covs @ axes,
     )
+
+# %% ../../nbs/casework/10_group_comparison.ipynb #4ce71565
+def _distances(groups: GroupComparison) -> Table:
+    i, j = np.triu_indices(len(groups.labels), 1)
+    columns = (
+        groups.labels[i],
+        groups.labels[j],
+        groups.squared_distances[i, j],
+        groups.pvalues[i, j],
+    )
+    order = np.argsort(columns[2], kind="stable")
+    rows = list(zip(*(column[order].tolist() for column in columns), strict=True))
+    note = "p-value: Hotelling's test of equal means, for that pair alone."
+    header = ["group", "other", "D2", "p-value"]
+    return Table("Distances between the groups, nearest first", header, rows, [note])
+
+# %% ../../nbs/casework/10_group_comparison.ipynb #613fb200
+def _quoted(pvalue: float) -> str:
+    return f"p-value {pvalue:.3g}" if pvalue else "p-value below 1e-300"
+
+
+def _test_notes(groups: GroupComparison) -> Iterator[str]:
+    yield f"Equal means: Wilks' lambda {groups.wilks_lambda:.4g}, {_quoted(groups.wilks_pvalue)}."
+    if groups.box is None:
+        yield "Equal covariances: no test, as a group has too few rows or a singular covariance."
+    else:
+        statistic, df, pvalue = groups.box
+        yield f"Equal covariances: Box's chi-squared {statistic:.2f} on {df} df, {_quoted(pvalue)}."
+    if groups.missing:
+        yield missing_note("X", groups.missing, 0)
+
+
+def _variates(groups: GroupComparison) -> Table:
+    values = groups.eigenvalues
+    columns = range(1, len(values) + 1), values, groups.explained, np.sqrt(values / (1 + values))
+    header = ["variate", "eigenvalue", "share", "correlation"]
+    rows = list(zip(*columns, strict=True))
+    return Table("Canonical variates", header, rows, list(_test_notes(groups)))
+
+# %% ../../nbs/casework/10_group_comparison.ipynb #3d8bc93f
+def _loadings(groups: GroupComparison, count: int | None = None) -> Table:
+    loadings, names = groups.loadings[:, :count], groups.columns or range(len(groups.loadings))
+    order = np.argsort(-(loadings**2) @ groups.explained[:count], kind="stable")
+    header = ["column", *(f"variate {i + 1}" for i in range(loadings.shape[1]))]
+    rows = [(names[j], *loadings[j].tolist()) for j in order]
+    return Table("Loadings: correlations within groups, strongest first", header, rows)
+
+# %% ../../nbs/casework/10_group_comparison.ipynb #b2342c3f
+def _draw_strips(groups: GroupComparison, i: int, level: float, ax: "Axes | None") -> "Axes":
+    from linclass.drawing.figures import class_colours, labelled, plain
+
+    k, (name,) = len(groups.labels), axis_names([groups.explained[i]], [i + 1])
+    title = f"Means, and ranges that hold {100 * level:g}% of each group"
+    ax = labelled(ax, name, "group", title, (5.6, max(3, 1 + min(k, 60) / 6)))
+    colours, (scores, codes) = np.array(class_colours(k)), groups._dots()
+    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(codes))
+    ax.scatter(scores[:, i], codes + jitter, 12, colours[codes], alpha=0.4, lw=0)
+    reach = np.sqrt(special.chdtri(1, 1 - level) * groups._covs[:, i, i])
+    ax.errorbar(groups.means[:, i], range(k), xerr=reach, fmt="o", color="black", ms=4, lw=1)
+    ax.set_yticks(range(k), map(plain, groups.labels), size="medium" if k < 16 else "x-small")
+    ax.set_ylim(k - 0.5, -0.5)
+    return ax
+
+# %% ../../nbs/casework/10_group_comparison.ipynb #b63c70a3
+def _draw_plane(
+    groups: GroupComparison, axes: NDArray[np.intp], level: float, ax: "Axes | None"
+) -> "Axes":
+    from linclass.drawing.figures import class_colours, labelled, name_points
+
+    k, (across, up) = len(groups.labels), axis_names(groups.explained[axes], axes + 1)
+    few, title = k <= MOST_SHADED, f"Ellipses that hold {100 * level:g}% of each group"
+    ax = labelled(ax, across, up, title, (5.6, 4) if few else CROWDED)
+    colours, (scores, codes) = class_colours(k), groups._dots()
+    look: Any = {"s": 12, "alpha": 0.55} if few else {"s": 5, "alpha": 0.3}
+    x, y = scores[:, axes].T
+    ax.scatter(x, y, c=np.array(colours)[codes], lw=0, **look)
+    ellipses = special.chdtri(2, 1 - level) * groups._covs[:, axes][:, :, axes]
+    draw_groups(ax, groups.means[:, axes], ellipses, colours, np.full(k, few))
+    name_points(ax, groups.means[:, axes], list(groups.labels))
+    return ax

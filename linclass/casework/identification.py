@@ -35,29 +35,10 @@ if TYPE_CHECKING:
 MOST_RANKED = 999  # rows of one group that a specimen is ranked among: steps of 0.001
 MAX_ENTRIES = 50_000_000  # specimens times groups: three such tables take 1.2 GB
 
-# %% ../../nbs/casework/09_identification.ipynb #8405ef4f
-def _draw(cases: "Identification", ax: "Axes | None") -> "Axes":
-    from linclass.drawing.figures import RED, labelled, plain
-
-    probabilities = cases.posteriors[:MOST_DRAWN]
-    groups = np.sort(np.argsort(-probabilities.max(axis=0), kind="stable")[:MOST_DRAWN])
-    m, k = len(probabilities), len(groups)
-    title = f"× marks a typicality of {1 - cases.confidence:.2g} or less"
-    title += f"; first {m} of {len(cases):,}" if m < len(cases) else ""
-    ax = labelled(ax, "group", "specimen", title, (max(5.6, 2 + k / 5), max(4, 1.8 + m / 6)))
-    image = ax.imshow(probabilities[:, groups], cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    ax.figure.colorbar(image, ax=ax, label="posterior")
-    down, across = np.nonzero(cases.typicalities[:m, groups] <= 1 - cases.confidence)
-    ax.plot(across, down, "x", color=RED, ms=6 if k < 16 else 3, mew=1 if k < 16 else 0.6)
-    size = "small" if max(m, k) < 16 else "x-small"
-    ax.set_xticks(range(k), map(plain, cases.labels[groups]), size=size, rotation=90 * (k > 5))
-    ax.set_yticks(range(m), map(plain, cases.index[:m]), size=size)
-    return ax
-
 # %% ../../nbs/casework/09_identification.ipynb #e977de64
 @dataclass(frozen=True, repr=False, eq=False)
 class Identification(Printable):
-    """The evidence on each of m specimens, in each of k groups.
+    """What is known of each of m specimens, in each of k groups.
 
     Attributes
     ----------
@@ -68,7 +49,7 @@ class Identification(Printable):
     squared_distances : array of shape (m, k)
         Squared Mahalanobis distances, on the columns that each specimen has.
     posteriors : array of shape (m, k)
-        The chance of each group, if the specimen is from one of them.
+        The probability of each group, if the specimen is from one of them.
     typicalities : array of shape (m, k)
         The p-value of "it comes from this group": the share of the group's own members that
         are as far from its mean. A group of under five rows gets Hotelling's p-value.
@@ -78,7 +59,7 @@ class Identification(Printable):
         The power to which the densities were raised. It is 1 unless the reference rows, each
         left out in turn, showed the posteriors on that specimen's columns to be too sure.
     priors : array of shape (k,)
-        The chance of each group before any measurement.
+        The probability of each group before any measurement.
     confidence : float
         A group is ruled out when the typicality is at most 1 - `confidence`.
     missing : tuple of two floats
@@ -122,42 +103,8 @@ class Identification(Printable):
         """Which specimens are ruled out of every group."""
         return frozen(np.asarray(self.typicalities.max(axis=1) <= 1 - self.confidence))
 
-    def _verdict(self, i: int) -> str:
-        best, ruled_out = self.posteriors[i].argmax(), self.typicalities[i] <= 1 - self.confidence
-        if not self.measured[i]:
-            return "no verdict"
-        if ruled_out.all():
-            return "resembles none"
-        return f"{self.labels[best]}{', but atypical' if ruled_out[best] else ''}"
-
-    def _notes(self) -> Iterator[str]:
-        yield "posterior: the chance of the group, if the specimen is from one of these groups."
-        yield "typicality: the share of the group's own members that are as far from its mean."
-        if self._culprits:
-            columns = ", ".join(self._culprits[:8])
-            yield f"inf: a specimen breaks a constant or a relation of the data, in columns {columns}."
-
     def _tables(self) -> list[Table]:
-        each, best = np.arange(len(self)), self.posteriors.argmax(axis=1)
-        columns = {
-            "specimen": self.index,
-            "measured": self.measured.tolist(),
-            "most probable": self.predictions.tolist(),
-            "D2": self.squared_distances[each, best].tolist(),
-            "posterior": self.posteriors[each, best].tolist(),
-            "typicality": self.typicalities[each, best].tolist(),
-            "verdict": list(map(self._verdict, range(len(self)))),
-        }
-        notes = list(self._notes())
-        if strays := np.count_nonzero(self.resembles_none):
-            level = f"{100 * (1 - self.confidence):.3g}%"
-            notes.append(
-                f"{strays:,} of {len(self):,} ruled out of every group at the {level} level."
-            )
-        if any(self.missing):
-            notes.append(missing_note("the specimens", *self.missing))
-        title = f"Each specimen against {len(self.labels):,} group{'s' * (len(self.labels) > 1)}"
-        return [Table(title, list(columns), list(zip(*columns.values(), strict=True)), notes)]
+        return [_box_table(self)]
 
     def table(self, specimen: Any = None, *, position: int | None = None) -> Table:
         """One specimen in every group, the most probable first.
@@ -181,24 +128,7 @@ class Identification(Printable):
         >>> print(lc.identify([39, 18, None, 3700], X, species).table(0).title)
         Specimen 0, on 3 measurements: Adelie
         """
-        if position is None:
-            found = [i for i, name in enumerate(self.index) if name == specimen]
-            if len(found) != 1:
-                raise ValueError(
-                    f"specimen must name one row, but {len(found)} are called {specimen!r}. "
-                    "Give a name from the index, or position=."
-                )
-            (position,) = found
-        elif specimen is not None or not -len(self) <= position < len(self):
-            raise ValueError(f"position must be given alone, and be below {len(self)}.")
-        i, q = position, self.measured[position]
-        order = np.lexsort((self.squared_distances[i], -self.posteriors[i]))
-        columns = self.labels, self.squared_distances[i], self.posteriors[i], self.typicalities[i]
-        rows = list(zip(*(column[order].tolist() for column in columns), strict=True))
-        title = (
-            f"Specimen {self.index[i]}, on {q} measurement{'s' * int(q != 1)}: {self._verdict(i)}"
-        )
-        return Table(title, ["group", "D2", "posterior", "typicality"], rows, list(self._notes()))
+        return _specimen_table(self, _position(self.index, specimen, position))
 
     def to_frame(self) -> Any:
         """One row a specimen.
@@ -239,6 +169,86 @@ class Identification(Printable):
         """
         return _draw(self, ax)
 
+# %% ../../nbs/casework/09_identification.ipynb #be981a15
+def _verdict(cases: Identification, i: int) -> str:
+    best, ruled_out = cases.posteriors[i].argmax(), cases.typicalities[i] <= 1 - cases.confidence
+    if not cases.measured[i]:
+        return "no verdict"
+    if ruled_out.all():
+        return "resembles none"
+    return f"{cases.labels[best]}{', but atypical' if ruled_out[best] else ''}"
+
+# %% ../../nbs/casework/09_identification.ipynb #91a1faf1
+def _notes(cases: Identification) -> Iterator[str]:
+    yield "posterior: the probability of the group, if the specimen is from one of these groups."
+    yield "typicality: the share of the group's own members that are as far from its mean."
+    if cases._culprits:
+        columns = ", ".join(cases._culprits[:8])
+        yield f"inf: a specimen breaks a constant or a relation of the data, in columns {columns}."
+
+
+def _box_table(cases: Identification) -> Table:
+    each, best = np.arange(len(cases)), cases.posteriors.argmax(axis=1)
+    columns = {
+        "specimen": cases.index,
+        "measured": cases.measured.tolist(),
+        "most probable": cases.predictions.tolist(),
+        "D2": cases.squared_distances[each, best].tolist(),
+        "posterior": cases.posteriors[each, best].tolist(),
+        "typicality": cases.typicalities[each, best].tolist(),
+        "verdict": [_verdict(cases, i) for i in range(len(cases))],
+    }
+    notes = list(_notes(cases))
+    if strays := np.count_nonzero(cases.resembles_none):
+        level = f"{100 * (1 - cases.confidence):.3g}%"
+        notes.append(f"{strays:,} of {len(cases):,} ruled out of every group at the {level} level.")
+    if any(cases.missing):
+        notes.append(missing_note("the specimens", *cases.missing))
+    title = f"Each specimen against {len(cases.labels):,} group{'s' * (len(cases.labels) > 1)}"
+    return Table(title, list(columns), list(zip(*columns.values(), strict=True)), notes)
+
+# %% ../../nbs/casework/09_identification.ipynb #89658d38
+def _position(index: Any, specimen: Any, position: int | None) -> int:
+    if position is not None:
+        if specimen is not None or not -len(index) <= position < len(index):
+            raise ValueError(f"position must be given alone, and be below {len(index)}.")
+        return position
+    found = [i for i, name in enumerate(index) if name == specimen]
+    if len(found) != 1:
+        raise ValueError(
+            f"specimen must name one row, but {len(found)} are called {specimen!r}. "
+            "Give a name from the index, or position=."
+        )
+    return found[0]
+
+
+def _specimen_table(cases: Identification, i: int) -> Table:
+    order, q = np.lexsort((cases.squared_distances[i], -cases.posteriors[i])), cases.measured[i]
+    columns = cases.labels, cases.squared_distances[i], cases.posteriors[i], cases.typicalities[i]
+    rows = list(zip(*(column[order].tolist() for column in columns), strict=True))
+    name, verdict = cases.index[i], _verdict(cases, i)
+    title = f"Specimen {name}, on {q} measurement{'s' * int(q != 1)}: {verdict}"
+    return Table(title, ["group", "D2", "posterior", "typicality"], rows, list(_notes(cases)))
+
+# %% ../../nbs/casework/09_identification.ipynb #8405ef4f
+def _draw(cases: Identification, ax: "Axes | None") -> "Axes":
+    from linclass.drawing.figures import RED, labelled, plain
+
+    probabilities = cases.posteriors[:MOST_DRAWN]
+    groups = np.sort(np.argsort(-probabilities.max(axis=0), kind="stable")[:MOST_DRAWN])
+    m, k = len(probabilities), len(groups)
+    title = f"× marks a typicality of {1 - cases.confidence:.2g} or less"
+    title += f"; first {m} of {len(cases):,}" if m < len(cases) else ""
+    ax = labelled(ax, "group", "specimen", title, (max(5.6, 2 + k / 5), max(4, 1.8 + m / 6)))
+    image = ax.imshow(probabilities[:, groups], cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    ax.figure.colorbar(image, ax=ax, label="posterior")
+    down, across = np.nonzero(cases.typicalities[:m, groups] <= 1 - cases.confidence)
+    ax.plot(across, down, "x", color=RED, ms=6 if k < 16 else 3, mew=1 if k < 16 else 0.6)
+    size = "small" if max(m, k) < 16 else "x-small"
+    ax.set_xticks(range(k), map(plain, cases.labels[groups]), size=size, rotation=90 * (k > 5))
+    ax.set_yticks(range(m), map(plain, cases.index[:m]), size=size)
+    return ax
+
 # %% ../../nbs/casework/09_identification.ipynb #d7169b99
 def _ranked_rows(pool: Pool) -> Codes:
     """The rows to rank specimens among, sorted by group."""
@@ -266,9 +276,8 @@ def _judge(
     q, sizes = span.whiten.shape[1], pool.effective_sizes(has, span.whiten)
     members, power = None, 1.0
     if q:
-        members = Members(*pool.residuals(has, span.whiten, ranked), sizes, df).whitened(
-            span.whiten
-        )
+        residuals, codes = pool.residuals(has, span.whiten, ranked)
+        members = Members(residuals @ span.whiten, codes, sizes, df)
         power = tempering_power(members, references.means @ span.whiten)
     verdicts, broken = np.ones((3, len(values), len(sizes))), np.zeros(len(has) - q, bool)
     step = max(1, BLOCK_CELLS // max(len(ranked), references.means.size))
@@ -286,13 +295,26 @@ def _judge(
         squares[far], typical[far] = np.inf, 0
     return verdicts, power, has[columns_at_fault(span, broken)]
 
+# %% ../../nbs/casework/09_identification.ipynb #be20617c
+def _judge_box(values: Array, pool: Pool, priors: Array) -> tuple[Array, Array, list[int]]:
+    """As `_judge`, for specimens that lack any columns. Each has its own power."""
+    (m, p), ranked = values.shape, _ranked_rows(pool)
+    verdicts, powers, at_fault = np.empty((3, m, len(priors))), np.ones(m), np.zeros(p, bool)
+    verdicts[0], verdicts[1], verdicts[2] = 0, priors, 1
+    for lacks, which in patterns(np.isnan(values)).groups():
+        if len(has := np.flatnonzero(~lacks)):
+            judged = _judge(values[which][:, has], has, pool, ranked, priors)
+            verdicts[:, which], powers[which], faults = judged
+            at_fault[faults] = True
+    return verdicts, powers, np.flatnonzero(at_fault).tolist()
+
 # %% ../../nbs/casework/09_identification.ipynb #ac06c84b
 def identify(
     specimens: Any, X: Any, y: Any = None, priors: Any = None, confidence: float = 0.95
 ) -> Identification:
     """Judge each row of `specimens` against the labelled groups of `X`.
 
-    A specimen is judged on the columns that it has. Gaps, in it and in `X`, are taken to be
+    A specimen is judged on the columns that it has. Values that it or `X` lacks are taken to be
     missing at random. Posteriors assume normal groups with one covariance; typicalities do not.
 
     Parameters
@@ -304,7 +326,7 @@ def identify(
     y : array of shape (n,), optional
         The label of each row of `X`. Leave it out if `X` is a dict.
     priors : sequence or dict by label, optional
-        The chance of each group before any measurement. Equal by default.
+        The probability of each group before any measurement. Equal by default.
     confidence : float, default 0.95
         A specimen resembles none if every typicality is at most 1 - `confidence`.
 
@@ -329,22 +351,14 @@ def identify(
             f"{m:,} specimens in {k:,} groups are past the limit of {MAX_ENTRIES:,} pairs. "
             "Pass the specimens in batches."
         )
-    given = (
-        None if priors is None else by_class(priors, "priors", pool.labels, levels_are_sorted(y))
-    )
+    in_order = priors is None or levels_are_sorted(y)
+    given = by_class(priors, "priors", pool.labels, in_order)
     shares = np.full(k, 1 / k) if given is None else given / given.sum()
     values = require_modest(rows.checked(allow_missing=True)).values.astype(np.float64, copy=False)
     if not pool.references.scatter.any():
         raise ValueError("No column varies within the groups of X, so distance has no scale.")
-    missing, ranked, at_fault = np.isnan(values), _ranked_rows(pool), np.zeros(p, bool)
-    verdicts, powers = np.empty((3, m, k)), np.ones(m)
-    verdicts[0], verdicts[1], verdicts[2] = 0, shares, 1  # of a specimen with no values
-    for lacks, which in patterns(missing).groups():
-        if len(has := np.flatnonzero(~lacks)):
-            judged = _judge(values[which][:, has], has, pool, ranked, shares)
-            verdicts[:, which], powers[which], faults = judged
-            at_fault[faults] = True
-    squares, probabilities, typical = frozen(verdicts)
+    verdicts, powers, at_fault = _judge_box(values, pool, shares)
+    (squares, probabilities, typical), missing = frozen(verdicts), np.isnan(values)
     name = getattr(specimens, "name", None) if getattr(specimens, "ndim", 2) == 1 else None
     unnamed = range(m) if name is None or m > 1 else (name,)  # one row of a frame keeps its name
     return Identification(
@@ -358,5 +372,5 @@ def identify(
         priors=frozen(shares),
         confidence=confidence,
         missing=(float(missing.mean()), pool.missing_share),
-        _culprits=tuple(column_name(columns, j) for j in np.flatnonzero(at_fault).tolist()),
+        _culprits=tuple(column_name(columns, j) for j in at_fault),
     )

@@ -56,7 +56,7 @@ def plane_of(layout: Layout) -> Plane:
     shares = first_two / (between.sum() or 1)
     return Plane(shown, np.c_[axes, np.zeros((q, 2))][:, :2], first_two, shares)
 
-# %% ../../nbs/casework/06_map.ipynb #2f315bfc
+# %% ../../nbs/casework/06_map.ipynb #68f13b17
 def shapes_of(plane: Plane, members: Members) -> Array:
     """The covariance (k, 2, 2) of each group's held-out rows in the plane; NaN if too few."""
     points, counts = members.held_out()[1] @ plane.axes, members.counts
@@ -64,14 +64,14 @@ def shapes_of(plane: Plane, members: Members) -> Array:
     freedom = np.where(counts < LEAST_FOR_A_SHAPE, np.nan, counts - 1)
     return scatters.reshape(-1, 2, 2) / freedom[:, None, None]
 
-
+# %% ../../nbs/casework/06_map.ipynb #cfce72ed
 def _critical(q: int, df: float, confidence: float) -> float:
     """The quantile of Hotelling's T²."""
     if math.isinf(df):
         return float(special.chdtri(q, 1 - confidence))
     return float(special.fdtri(q, df - q + 1, confidence) * q * df / (df - q + 1))
 
-
+# %% ../../nbs/casework/06_map.ipynb #2f315bfc
 def regions(layout: Layout, plane: Plane, shapes: Array | None, confidence: float) -> Array:
     """A matrix (2, 2) for each shown population: its region is the ellipse of radius 1."""
     sizes, q, df = layout.sizes[plane.shown], layout.offsets.shape[1], layout.df
@@ -118,7 +118,7 @@ def draw_groups(
     if shaded.all():  # a crowd needs the whole frame more than it needs equal scales
         ax.set_aspect("equal", adjustable="datalim")
 
-
+# %% ../../nbs/casework/06_map.ipynb #08c754e0
 def draw_map(
     layout: Layout,
     members: Members | None,

@@ -33,37 +33,11 @@ from ..inputs.tables import Printable, Table
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-
+# %% ../../nbs/casework/07_nearest_result.ipynb #537a8436
 def _winners(scores: Array) -> NDArray[np.intp]:
     """The positions of the largest finite score and of any that tie with it."""
     best = scores.max()
     return np.flatnonzero(np.isfinite(scores) & (scores >= best - TIE * (abs(best) + TIE)))
-
-# %% ../../nbs/casework/07_nearest_result.ipynb #a285edf1
-def _draw_distances(result: "NearestResult", ax: "Axes | None") -> "Axes":
-    from linclass.drawing.figures import BLUE, GREY, labelled, legend, plain
-
-    title = f"Distances with {100 * result.confidence:g}% intervals"
-    shown = np.argsort(result.squared_distances, kind="stable")[:MOST_DRAWN]
-    size = (5.6, max(4, 1 + len(shown) / 6))
-    ax = labelled(ax, "squared Mahalanobis distance", "population", title, size)
-    rows, kept = np.arange(len(shown)), result._kept[shown]
-    near = np.isfinite(result.squared_distances[shown])
-    for which, colour, name in ((kept, BLUE, "may be nearest"), (near & ~kept, GREY, "ruled out")):
-        if which.any():
-            ax.hlines(rows[which], *result.intervals[shown[which]].T, color=colour, lw=2)
-            estimates = result.unbiased_squared_distances[shown[which]].clip(0)
-            marker = "o" if colour == BLUE else "s"
-            ax.plot(estimates, rows[which], marker, color=colour, label=name)
-    names = [
-        plain(label) + ("" if ok else " (infinite)")
-        for label, ok in zip(result.labels[shown], near, strict=True)
-    ]
-    ax.set_yticks(rows, names, fontsize="medium" if len(rows) < 16 else "x-small")
-    ax.set_ylim(len(rows) - 0.5, -0.5)
-    if near.any():
-        legend(ax, "upper right")
-    return ax
 
 # %% ../../nbs/casework/07_nearest_result.ipynb #2b60edcf
 class Calibration(NamedTuple):
@@ -108,8 +82,8 @@ class NearestResult(Printable):
     _reach: NDArray[np.bool_]
     _culprits: tuple[str, ...] = ()  # columns that put the others out of reach
     missing: tuple[float, float] = (0.0, 0.0)
-    _rows: float | None = None  # in the sample; with gaps, the layout has its effective size
-    _t2: Array | None = None  # with gaps, from each mean's whole covariance
+    _rows: float | None = None  # in the sample; if incomplete, the layout has its effective size
+    _t2: Array | None = None  # with missing values, from each mean's whole covariance
     _calibration: Calibration | None = None
 
     def _spread(self, values: NDArray[Any], elsewhere: float) -> NDArray[Any]:
@@ -211,49 +185,8 @@ class NearestResult(Printable):
     def _resembles_none(self) -> bool:
         return self.pvalue_any <= 1 - self.confidence
 
-    def _notes(self) -> Iterator[str]:
-        yield f"low and high: {100 * self.confidence:g}% interval for the true squared distance."
-        yield "candidate: it may be the nearest."
-        yield "p-value: Hotelling's, for belonging to it, if all are normal with one covariance."
-        if self._typicalities is not None:
-            yield "typicality: the same, judged against the population's own rows where it has enough."
-        verdict = "none of them" if self._resembles_none else "at least one of them"
-        yield f"The sample resembles {verdict} (p-value for belonging to any: {self.pvalue_any:.3g})."
-        if any(self.missing):
-            yield missing_note("the sample", *self.missing)
-        if self.disagrees:
-            yield f"The paper's rule disagrees with the nearest distance, which is to {self.nearest_label}."
-        if len(tied := _winners(self.scores)) > 1:
-            yield f"{len(tied)} populations tie; the first in sorted order is chosen."
-        if self._culprits:
-            columns = ", ".join(self._culprits[:8])
-            yield f"inf: the sample breaks a constant or a relation of the data, in columns {columns}."
-
     def _tables(self) -> list[Table]:
-        columns: dict[str, Any] = {
-            "population": self.labels,
-            "n": self.sizes if (self.sizes % 1).any() else self.sizes.astype(int),
-            "D2": self.squared_distances,
-            "unbiased": self.unbiased_squared_distances,
-            "low": self.intervals[:, 0],
-            "high": self.intervals[:, 1],
-            "p-value": self.pvalues,
-            "typicality": self.typicalities,
-            "candidate": self._kept,
-        }
-        if self._typicalities is None:
-            del columns["typicality"]
-        if self.rule == "srivastava":
-            columns["score"] = self.scores
-        ranks = self.scores.copy()
-        ranks[_winners(ranks)] = np.inf
-        order = np.argsort(-ranks, kind="stable")
-        rows = list(zip(*(column[order].tolist() for column in columns.values()), strict=True))
-        what = "Nearest population" if self.rule == "mahalanobis" else "Srivastava's rule picks"
-        title = f"{what}: {self.label}" if self._reach.any() else "No population is near"
-        if (count := self._rows or self._layout.size0) > 1:
-            title += f" ({count:,g} rows taken as one sample; lc.identify judges each row)"
-        return [Table(title, list(columns), rows, list(self._notes()))]
+        return [_ranked_table(self)]
 
     def to_frame(self) -> Any:
         """The ranked table.
@@ -322,3 +255,75 @@ class NearestResult(Printable):
         labels, rows = self.labels[self._reach], self._calibration
         members = None if rows is None else rows.members.whitened(rows.whiten)
         return draw_map(self._layout, members, labels, self.confidence, name, ax)
+
+# %% ../../nbs/casework/07_nearest_result.ipynb #7476618e
+def _notes(result: NearestResult) -> Iterator[str]:
+    yield f"low and high: {100 * result.confidence:g}% interval for the true squared distance."
+    yield "candidate: it may be the nearest."
+    yield "p-value: Hotelling's, for belonging to it, if all are normal with one covariance."
+    if result._typicalities is not None:
+        yield "typicality: the same, judged against the population's own rows where it has enough."
+    verdict = "none of them" if result._resembles_none else "at least one of them"
+    yield f"The sample resembles {verdict} (p-value for belonging to any: {result.pvalue_any:.3g})."
+    if any(result.missing):
+        yield missing_note("the sample", *result.missing)
+    if result.disagrees:
+        yield f"The paper's rule disagrees with the nearest distance, which is to {result.nearest_label}."
+    if len(tied := _winners(result.scores)) > 1:
+        yield f"{len(tied)} populations tie; the first in sorted order is chosen."
+    if result._culprits:
+        columns = ", ".join(result._culprits[:8])
+        yield f"inf: the sample breaks a constant or a relation of the data, in columns {columns}."
+
+# %% ../../nbs/casework/07_nearest_result.ipynb #17d2c8bc
+def _ranked_table(result: NearestResult) -> Table:
+    columns: dict[str, Any] = {
+        "population": result.labels,
+        "n": result.sizes if (result.sizes % 1).any() else result.sizes.astype(int),
+        "D2": result.squared_distances,
+        "unbiased": result.unbiased_squared_distances,
+        "low": result.intervals[:, 0],
+        "high": result.intervals[:, 1],
+        "p-value": result.pvalues,
+        "typicality": result.typicalities,
+        "candidate": result._kept,
+    }
+    if result._typicalities is None:
+        del columns["typicality"]
+    if result.rule == "srivastava":
+        columns["score"] = result.scores
+    ranks = result.scores.copy()
+    ranks[_winners(ranks)] = np.inf
+    order = np.argsort(-ranks, kind="stable")
+    rows = list(zip(*(column[order].tolist() for column in columns.values()), strict=True))
+    what = "Nearest population" if result.rule == "mahalanobis" else "Srivastava's rule picks"
+    title = f"{what}: {result.label}" if result._reach.any() else "No population is near"
+    if (count := result._rows or result._layout.size0) > 1:
+        title += f" ({count:,g} rows taken as one sample; lc.identify judges each row)"
+    return Table(title, list(columns), rows, list(_notes(result)))
+
+# %% ../../nbs/casework/07_nearest_result.ipynb #a285edf1
+def _draw_distances(result: NearestResult, ax: "Axes | None") -> "Axes":
+    from linclass.drawing.figures import BLUE, GREY, labelled, legend, plain
+
+    title = f"Distances with {100 * result.confidence:g}% intervals"
+    shown = np.argsort(result.squared_distances, kind="stable")[:MOST_DRAWN]
+    size = (5.6, max(4, 1 + len(shown) / 6))
+    ax = labelled(ax, "squared Mahalanobis distance", "population", title, size)
+    rows, kept = np.arange(len(shown)), result._kept[shown]
+    near = np.isfinite(result.squared_distances[shown])
+    for which, colour, name in ((kept, BLUE, "may be nearest"), (near & ~kept, GREY, "ruled out")):
+        if which.any():
+            ax.hlines(rows[which], *result.intervals[shown[which]].T, color=colour, lw=2)
+            estimates = result.unbiased_squared_distances[shown[which]].clip(0)
+            marker = "o" if colour == BLUE else "s"
+            ax.plot(estimates, rows[which], marker, color=colour, label=name)
+    names = [
+        plain(label) + ("" if ok else " (infinite)")
+        for label, ok in zip(result.labels[shown], near, strict=True)
+    ]
+    ax.set_yticks(rows, names, fontsize="medium" if len(rows) < 16 else "x-small")
+    ax.set_ylim(len(rows) - 0.5, -0.5)
+    if near.any():
+        legend(ax, "upper right")
+    return ax

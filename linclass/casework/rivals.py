@@ -16,61 +16,20 @@ from ..inputs.checks import Array
 MOST_RIVALS = 50  # keeps the cost linear in the number of populations
 TIE = 1e-9  # distances that agree to this share are tied, so that units cannot part them
 
-# %% ../../nbs/casework/03_rivals.ipynb #070770fd
+# %% ../../nbs/casework/03_rivals.ipynb #642ea230
 class Pairs(NamedTuple):
-    """Population i (a row) against rival j (a column). The fields broadcast to (..., k, rivals).
+    """Population i (a row) against rival j (a column). The fields broadcast to (..., k, rivals)."""
 
-    Attributes
-    ----------
-    Di2, Dj2 : ndarray
-        Their squared sample distances from the newcomer.
-    inner : ndarray
-        The Mahalanobis inner product of their offsets from the newcomer.
-    ni, nj : ndarray
-        Their sample sizes.
-    n0 : float
-        The newcomer's sample size.
-
-    Examples
-    --------
-    >>> import linclass as lc
-    >>> from linclass.casework.rivals import Pairs
-    >>> pair = Pairs(Di2=9.0, Dj2=4.0, inner=6.0, ni=50, nj=2, n0=30)
-    >>> pair.Di2 + pair.Dj2 - 2 * pair.inner  # the squared distance from i to j
-    1.0
-    """
-
-    Di2: Array
+    Di2: Array  # their squared sample distances from the newcomer
     Dj2: Array
-    inner: Array
-    ni: Array
+    inner: Array  # the Mahalanobis inner product of their offsets from the newcomer
+    ni: Array  # their sizes
     nj: Array
     n0: float
 
 
 def pairs_of(layout: Layout, estimates: Array) -> Pairs:
-    """Every population against the `MOST_RIVALS` with the least estimates, in that order.
-
-    Parameters
-    ----------
-    layout : Layout
-        With offsets of shape (..., k, p).
-    estimates : ndarray of shape (..., k)
-        Estimates of the squared distances.
-
-    Returns
-    -------
-    Pairs
-
-    Examples
-    --------
-    >>> import linclass as lc, numpy as np
-    >>> from linclass.casework.distance import Layout
-    >>> from linclass.casework.rivals import pairs_of
-    >>> layout = Layout(np.array([[3.0], [2.0]]), np.array([50, 2]), 30)
-    >>> pairs_of(layout, layout.squared_distances).Dj2
-    array([[4., 9.]])
-    """
+    """Every population against the `MOST_RIVALS` with the least `estimates` (..., k), in order."""
     j = np.argsort(estimates, axis=-1)[..., :MOST_RIVALS]
     squared = layout.squared_distances
     rivals = np.take_along_axis(layout.offsets, j[..., None], axis=-2)

@@ -32,7 +32,7 @@ class Members(NamedTuple):
 
     residuals: Array  # (n, q)
     codes: Codes  # (n,)
-    sizes: Array  # (k,), effective if there were gaps
+    sizes: Array  # (k,), effective if values were missing
     df: float
 
     @property
@@ -73,7 +73,7 @@ def _as_far(offsets: Array, members: Members) -> Array:
 
 # %% ../../nbs/casework/04_typicalities.ipynb #9dc85d56
 def _tail_probabilities(t2: Array, members: Members) -> Array:
-    """The chance of T² this large (m, k), for a member that is beyond all the group's rows."""
+    """The probability of T² this large (m, k), for a member that is beyond all the group's rows."""
     counts, q = members.counts, members.residuals.shape[1]
     logs = np.log1p(members.held_out()[0])
     logs = logs[np.lexsort((-logs, members.codes))]  # each group's largest first
@@ -85,7 +85,7 @@ def _tail_probabilities(t2: Array, members: Members) -> Array:
     last = hotelling_pvalues(np.expm1(top), q, members.df)
     return np.asarray(np.maximum(power_law, np.minimum(normal, last) / last.clip(TINY)))
 
-
+# %% ../../nbs/casework/04_typicalities.ipynb #4007229b
 def specimen_typicalities(offsets: Array, members: Members) -> Array:
     """Typicalities (m, k) of specimens at `offsets` (m, k, q) from the groups' means.
 
@@ -99,7 +99,7 @@ def specimen_typicalities(offsets: Array, members: Members) -> Array:
     ranks = np.where(as_far > 0, 1 + as_far, _tail_probabilities(t2, members)) / (1 + counts)
     return np.where(counts > LEAST_FREEDOM, ranks, normal)
 
-# %% ../../nbs/casework/04_typicalities.ipynb #0d7134d9
+# %% ../../nbs/casework/04_typicalities.ipynb #1993326d
 def _trace_of_square(samples: list[Array]) -> float:
     """An estimate of tr A², from centred samples of covariance A, two rows or more in each."""
     rows, sizes = np.vstack(samples), np.array([len(sample) for sample in samples])
@@ -110,7 +110,7 @@ def _trace_of_square(samples: list[Array]) -> float:
     pairs = d * (d + 1) - (2 * ((sizes - 1) ** 2 + 1) / sizes).sum()
     return float((between_rows - from_centring) / pairs)
 
-
+# %% ../../nbs/casework/04_typicalities.ipynb #0d7134d9
 def sample_typicalities(t2: Array, members: Members, sample: Members) -> Array:
     """Typicalities (k,) of a sample whose mean has these T² against the groups' means."""
     counts, m, q = members.counts, len(sample.codes), members.residuals.shape[1]

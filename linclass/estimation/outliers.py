@@ -21,7 +21,7 @@ from ..inputs.checks import Array, Codes
 from ..inputs.classes import Labelled
 from ..inputs.rows import BLOCK_CELLS, Rows
 
-FENCE = 8.0  # spreads from the median: never reached by normal data, and seldom by skewed data
+FENCE = 8.0  # spreads from the median: seldom reached by normal or even by skewed data
 MOST_OUTLIERS = 0.1  # share of the rows: any more than this is a heavy tail, not a slip
 FEWEST_ROWS = 20  # below this a spread is too uncertain to call anything an outlier
 SAMPLE_ROWS = 1000  # of each class, which place its fences well enough
