@@ -41,6 +41,6 @@ def centred_means(layout: Layout) -> Array:
 
 def contrasts(layout: Layout, alpha: float = 0.5) -> tuple[Array, Array]:
     """The vector u of (8.5) and the number q, for each hypothesis."""
-    n0, m, c = layout.size0, (1 - alpha) * layout.sizes, centred_means(layout)
-    u = -(n0 * c[..., :1, :] + m[:, None] * c[..., 1:, :])
-    return u, n0 + (1 - alpha) * m - (n0 + m) ** 2 / (n0 + layout.sizes.sum())
+    n0, t, c = layout.size0, (1 - alpha) * layout.sizes, centred_means(layout)
+    u = -(n0 * c[..., :1, :] + t[:, None] * c[..., 1:, :])
+    return u, n0 + (1 - alpha) * t - (n0 + t) ** 2 / (n0 + layout.sizes.sum())

@@ -18,7 +18,7 @@ def srivastava_scores(layout: Layout, alpha: float = 0.5) -> Array:
     """u' W^-1 u / q for each population, or with the known covariance for W. The largest wins."""
     u, q = contrasts(layout, alpha)
     if math.isfinite(layout.df):
-        B = np.sqrt(np.append(layout.size0, layout.sizes))[:, None] * centred_means(layout)
-        _, lengths, axes = np.linalg.svd(B, full_matrices=False)
+        Y = np.sqrt(np.append(layout.size0, layout.sizes))[:, None] * centred_means(layout)
+        _, lengths, axes = np.linalg.svd(Y, full_matrices=False)
         u = u @ axes.mT / np.sqrt(layout.df + lengths**2)[..., None, :]
     return np.asarray((u**2).sum(axis=-1) / q)

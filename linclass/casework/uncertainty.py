@@ -23,23 +23,7 @@ def _h(layout: Layout) -> Array:
 
 
 def unbiased_distances(layout: Layout) -> Array:
-    """An unbiased estimate of each squared distance. It can be negative.
-
-    Parameters
-    ----------
-    layout : Layout, with offsets of shape (..., k, p)
-
-    Returns
-    -------
-    ndarray of shape (..., k)
-
-    Examples
-    --------
-    >>> import linclass as lc
-    >>> result = lc.nearest_population([0], {"a": lc.Moments(4, [3])}, cov=[[1]])
-    >>> result.unbiased_squared_distances
-    array([7.75])
-    """
+    """An unbiased estimate of each squared distance. It can be negative."""
     p = layout.offsets.shape[-1]
     return np.asarray((1 - (p + 1) / layout.df) * layout.squared_distances - p * _h(layout))
 
@@ -58,23 +42,7 @@ def membership_pvalues(layout: Layout) -> Array:
 
 # %% ../../nbs/book/11_uncertainty.ipynb #f03e46f0
 def distance_intervals(layout: Layout, confidence: float) -> Array:
-    """An exact, equal-tailed interval for each squared distance.
-
-    Parameters
-    ----------
-    layout : Layout, with offsets of shape (..., k, p)
-    confidence : float, between 0 and 1
-
-    Returns
-    -------
-    ndarray of shape (..., k, 2)
-
-    Examples
-    --------
-    >>> import linclass as lc
-    >>> lc.nearest_population(lc.Moments(8, [0]), {"a": lc.Moments(8, [5])}, cov=[[1]]).intervals.round(1)
-    array([[16.2, 35.8]])
-    """
+    """An exact, equal-tailed interval for each squared distance, of shape (..., k, 2)."""
     p, h, gamma = layout.offsets.shape[-1], _h(layout)[:, None], 1 - confidence
     T2 = layout.squared_distances[..., None] / h
     return h * noncentrality_at(T2, np.array([1 - gamma / 2, gamma / 2]), p, layout.df)
@@ -96,24 +64,7 @@ def _cone_variance(pairs: Pairs, p: int) -> Array:
 
 # %% ../../nbs/book/11_uncertainty.ipynb #acaaeab7
 def may_be_nearest(layout: Layout, confidence: float) -> NDArray[np.bool_]:
-    """Which populations cannot be ruled out as the nearest. The least distance is always kept.
-
-    Parameters
-    ----------
-    layout : Layout, with offsets of shape (..., k, p)
-    confidence : float, between 0 and 1
-
-    Returns
-    -------
-    ndarray of bool, of shape (..., k)
-
-    Examples
-    --------
-    >>> import linclass as lc
-    >>> X, epoch = lc.datasets.load_skulls()
-    >>> lc.nearest_population(X[:30], X[30:], epoch[30:]).candidates.tolist()
-    ['c1850BC', 'c3300BC']
-    """
+    """Which populations cannot be ruled out as the nearest."""
     (k, p), D2 = layout.offsets.shape[-2:], layout.squared_distances
     shrink, rest = 1 - (p + 1) / layout.df, layout.df - p + 1
     Di2, Dj2, inner, ni, nj, _ = pairs = pairs_of(layout, unbiased_distances(layout))

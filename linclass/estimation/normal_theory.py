@@ -15,43 +15,23 @@ from ..inputs.checks import Array, Codes
 OFF_CENTRE = 1e-6  # of the widest spread of the means: anything less may be float32 rounding
 FLAT = 1e-8  # a spread below this share of the largest is rounding, and gives no direction
 
-# %% ../../nbs/book/18_casework.ipynb #81c38c7a
+# %% ../../nbs/book/18_casework.ipynb #09e20357
 def log_densities(squares: Array, q: int, sizes: Array, df: float) -> Array:
-    """Each group's log predictive density, less a constant.
-
-    Parameters
-    ----------
-    squares : ndarray of shape (..., k), the squared sample distances
-    q : int, the number of columns that they are measured on
-    sizes : ndarray of shape (k,)
-    df : float, the degrees of freedom of the pooled covariance
-
-    Returns
-    -------
-    ndarray of shape (..., k)
-
-    Examples
-    --------
-    >>> import linclass as lc, numpy as np
-    >>> from linclass.estimation.normal_theory import log_densities
-    >>> a, b = log_densities(np.array([1.0, 9]), 1, np.array([3, 3]), 4)
-    >>> print(np.exp(a - b).round(1))
-    7.7
-    """
+    """The log of (18.1) without its prior, from squared distances (..., k) on `q` columns."""
     c = sizes / (sizes + 1)
     return np.asarray(q / 2 * np.log(c) - (df + 1) / 2 * np.log1p(c * squares / df))
 
 # %% ../../nbs/book/18_casework.ipynb #abe194bf
 def fill_stack(residuals: Array, stack: Stack, precision: Array) -> Array:
-    """Put conditional means into the gaps, now zero, of a stack's centred rows (r, width, p).
+    """Put conditional means into the missing cells, now zero, of a stack's centred rows (r, width, p).
 
     Returns each pattern's conditional covariance.
     """
     covs = np.asarray(np.linalg.inv(stack.blocks(precision)), float)
-    gaps = stack.lacks[stack.which][:, None, :]
+    lacks = stack.lacks[stack.which][:, None, :]
     pulls = (residuals.reshape(-1, len(precision)) @ precision).reshape(residuals.shape)
-    means = -np.take_along_axis(pulls, gaps, axis=2) @ covs[stack.which]
-    np.put_along_axis(residuals, gaps, means, axis=2)
+    means = -np.take_along_axis(pulls, lacks, axis=2) @ covs[stack.which]
+    np.put_along_axis(residuals, lacks, means, axis=2)
     return covs
 
 # %% ../../nbs/book/18_casework.ipynb #13a88c3b
@@ -64,32 +44,12 @@ def m_step(
     scaled = filled * np.sqrt(weights)[:, None]
     return means, scaled.T @ scaled - (means.T * sizes) @ means + extra
 
-# %% ../../nbs/book/18_casework.ipynb #c3efed6b
+# %% ../../nbs/book/18_casework.ipynb #ba8b79f2
 def canonical_variates(means: Array, sizes: Array) -> tuple[Array, Array]:
-    """The axes along which the means are most spread, where the covariance is the identity.
-
-    Parameters
-    ----------
-    means : ndarray of shape (k, q), in those coordinates
-    sizes : ndarray of shape (k,)
-
-    Returns
-    -------
-    between : ndarray of shape (r,), the sums of squares between groups; r = min(k - 1, q)
-    axes : ndarray of shape (q, r)
-
-    Examples
-    --------
-    >>> import linclass as lc, numpy as np
-    >>> from linclass.estimation.normal_theory import canonical_variates
-    >>> canonical_variates(np.array([[-3.0, -1], [3, -1], [0, 2]]), np.full(3, 10))[0]
-    array([180.,  60.])
-    """
+    """Sums of squares between groups (r,) and their axes (q, r), from whitened means (k, q)."""
     centred = means - np.average(means, axis=0, weights=sizes)
     sides, lengths, axes = np.linalg.svd(np.sqrt(sizes)[:, None] * centred, full_matrices=False)
     r = min(len(means) - 1, means.shape[1])
-    first = (np.abs(sides) > OFF_CENTRE).argmax(
-        axis=0
-    )  # the first group off centre goes on the left
+    first = (np.abs(sides) > OFF_CENTRE).argmax(axis=0)
     signs = -np.sign(sides[first, range(len(lengths))])
     return lengths[:r] ** 2, (axes.T * signs)[:, :r]
