@@ -20,7 +20,7 @@ def regularised(own: Array, pooled: Array, shrinkage: Array, pooling: Array) -> 
 
 
 def effective_df(variances: Array, ridges: Array) -> Array:
-    """The effective dimension of a covariance with these eigenvalues, at each ridge."""
+    """The effective degrees of freedom of a covariance with these eigenvalues, at each ridge."""
     return np.asarray((variances / (variances + ridges[:, None])).sum(axis=1))
 
 # %% ../../nbs/book/12_regularisation.ipynb #4c3c1f9e

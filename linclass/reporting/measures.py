@@ -13,7 +13,7 @@ from ..inputs.checks import Array
 
 # %% ../../nbs/book/17_report.ipynb #ae78f3a1
 def binomial_interval(k: float, n: float, confidence: float) -> Array:
-    """Clopper and Pearson's interval for a chance, after `k` events in `n` trials."""
+    """Clopper and Pearson's interval for a probability, after `k` events in `n` trials."""
     tail = (1 - confidence) / 2
     low = betaincinv(k, n - k + 1, tail) if k > 0 else 0.0
     high = betaincinv(k + 1, n - k, 1 - tail) if k < n else 1.0
@@ -21,10 +21,10 @@ def binomial_interval(k: float, n: float, confidence: float) -> Array:
 
 # %% ../../nbs/book/17_report.ipynb #0d9913f0
 def roc_points(ill: Array, healthy: Array) -> tuple[Array, Array]:
-    """One minus the specificity, and the sensitivity, as the cut falls through the scores."""
-    cuts = np.r_[np.unique(np.r_[ill, healthy])[::-1], -np.inf]
-    alarms = 1 - np.searchsorted(np.sort(healthy), cuts, "right") / len(healthy)
-    hits = 1 - np.searchsorted(np.sort(ill), cuts, "right") / len(ill)
+    """One minus the specificity, and the sensitivity, as the threshold falls through the scores."""
+    thresholds = np.r_[np.unique(np.r_[ill, healthy])[::-1], -np.inf]
+    alarms = 1 - np.searchsorted(np.sort(healthy), thresholds, "right") / len(healthy)
+    hits = 1 - np.searchsorted(np.sort(ill), thresholds, "right") / len(ill)
     return np.asarray(alarms), np.asarray(hits)
 
 # %% ../../nbs/book/17_report.ipynb #18ece31e

@@ -21,12 +21,12 @@ def rows_needed(cap: float, confidence: float) -> int:
 
 
 def usable_rank(m: int, cap: float, confidence: float) -> int:
-    """The largest r for which the r-th lowest of m scores is a safe cut; 0 if there is none."""
+    """The largest r for which the r-th lowest of m scores is a safe threshold; 0 if there is none."""
     return bisect_right(range(m), 1 - confidence, key=lambda below: float(bdtr(below, m, cap)))
 
 # %% ../../../nbs/book/16_guarantee.ipynb #8c1c58c9
 def hold_out_plan(n: int, cap: float, confidence: float) -> tuple[int, int]:
-    """How many of `n` protected rows to set aside, and which rank among them to cut at."""
+    """How many of `n` protected rows to set aside, and which rank among them is the threshold."""
     most = min(int(0.65 * n), 1000 * rows_needed(cap, confidence))
     rank = max(usable_rank(most, cap, confidence), 1)
     sizes = range(rank, n + 1)
@@ -36,7 +36,7 @@ def hold_out_plan(n: int, cap: float, confidence: float) -> tuple[int, int]:
 
 # %% ../../../nbs/book/16_guarantee.ipynb #d3e26ded
 def average_threshold(scores: Array, counts: Array, cap: float) -> float:
-    """The cut below which a fresh score falls with chance `cap`, on average."""
+    """The threshold below which a fresh score falls with probability `cap`, on average."""
     order, n = np.argsort(scores), counts.sum()
     scores, counts = scores[order], counts[order]
     if cap * (n + 1) >= 1:  # a row that counts w times takes w ranks

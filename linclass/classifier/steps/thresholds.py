@@ -14,19 +14,19 @@ from scipy.special import log_ndtr
 
 from ...inputs.checks import Array
 
-THRESHOLD_PRECISION = 1e-12  # of a cut, in widths of a bump: far below any change in an error
+THRESHOLD_PRECISION = 1e-12  # of a threshold, in bandwidths: far below any change in an error
 
 # %% ../../../nbs/book/14_cuts.ipynb #a97649bd
 def kernel_share(n: Array) -> Array:
-    """The share of a class's variance that goes to the bumps, with n rows."""
+    """The share of a class's variance that goes to the kernels, with n rows."""
     return 25 / (n + 25)
 
 
 def equalising_threshold(centres: Array, shares: Array, widths: Array) -> float:
-    """The cut with equal errors, for two classes' margins as bumps (2, q) of these widths (2,)."""
+    """The threshold with equal errors, for two classes' margins as kernels (2, q) of `widths` (2,)."""
 
-    def log_ratio(cut: float) -> float:
-        logs = log_ndtr((np.array([[-cut], [cut]]) - centres) / widths[:, None])
+    def log_ratio(threshold: float) -> float:
+        logs = log_ndtr((np.array([[-threshold], [threshold]]) - centres) / widths[:, None])
         top = logs.max(axis=1)  # so that errors too small for a double still compare
         first, second = top + np.log(np.exp(logs - top[:, None]) @ shares)
         return float(first - second)
