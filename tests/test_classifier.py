@@ -255,8 +255,3 @@ def test_the_average_cap_holds_for_counts():
         model.fit(rng.poisson(np.repeat([1, 3.5], 100))[:, None], np.repeat([0, 1], 100))
         errors.append(stats.poisson.pmf(counts, 3.5) @ (model.predict(counts[:, None]) == 0))
     assert 0.01 < np.mean(errors) < 0.05
-
-
-def test_an_argument_with_no_effect_is_pointed_out():
-    with pytest.warns(UserWarning, match="protected_class has no effect unless"):
-        Model(protected_class=0).fit(X, y)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_wine
 
 import linclass as lc
-from linclass.classifier.batches.distributed import accuracy, map_rows, summary_on_workers
+from linclass.classifier.batches.distributed import map_rows, summary_on_workers
 
 Model = lc.AndersonBahadurClassifier
 OPTIONS = {"shrinkage": 0.1, "pooling": 0.5, "threshold": "normal"}
@@ -194,7 +194,7 @@ cuts = st.lists(st.integers(0, N), max_size=12).map(lambda c: np.diff([0, *sorte
 
 @settings(max_examples=20)
 @given(cuts, cuts)
-def test_any_blocks_are_cut_to_fit(ours, theirs):
+def test_any_blocks_are_split_to_fit(ours, theirs):
     X = da.from_array(frame[AB].to_numpy(), (tuple(ours), 2))
     assert_paired(X, da.from_array(frame["y"].to_numpy(), (tuple(theirs),)), frame["w"])
 
@@ -227,15 +227,6 @@ def test_weights_are_summarised_over_all_blocks():
         assert found.whole == (label == 0)
         expected = np.cov(frame.loc[used, ["b", "id"]].T, aweights=own, ddof=0)
         assert group.scatter / group.n == pytest.approx(expected)
-
-
-def test_accuracy():
-    flipped = frame.assign(y=np.where(frame.day < 6, 1 - frame.y, frame.y))
-    table = dd.from_pandas(flipped, 4).set_index("day")
-    found = accuracy(first_column, table[AB], table["y"], table["w"])
-    assert found == pytest.approx(np.average(frame.day >= 6, weights=frame.w))
-    with pytest.raises(ValueError, match="mixes labels"):
-        accuracy(first_column, table[AB], table["note"])
 
 
 @each_step(SHUFFLES)

@@ -48,7 +48,7 @@ def _components(value: object, most: int) -> int:
         )
     return int(value)
 
-# %% ../../nbs/classifier/03_arguments.ipynb #fd87ebe3
+# %% ../../nbs/classifier/03_arguments.ipynb #3fdf942d
 def _bayes(settings: Settings, params: Params, labels: NDArray[Any], y: Any) -> Settings:
     ordered = (params["priors"] is None and params["costs"] is None) or levels_are_sorted(y)
     priors, costs = (by_class(params[name], name, labels, ordered) for name in ("priors", "costs"))
@@ -62,7 +62,7 @@ def _bayes(settings: Settings, params: Params, labels: NDArray[Any], y: Any) -> 
 def _minimax(settings: Settings, params: Params, labels: NDArray[Any], y: Any) -> Settings:
     return settings._replace(criterion=Minimax())
 
-
+# %% ../../nbs/classifier/03_arguments.ipynb #fd87ebe3
 def _fixed_error(settings: Settings, params: Params, labels: NDArray[Any], y: Any) -> Settings:
     names, protected, confidence = labels.tolist(), params["protected_class"], params["confidence"]
     if len(names) > 2:
@@ -84,7 +84,7 @@ def _fixed_error(settings: Settings, params: Params, labels: NDArray[Any], y: An
         ) from None
     return settings._replace(criterion=cap, seed=seed)
 
-
+# %% ../../nbs/classifier/03_arguments.ipynb #1f587370
 CRITERIA = {"bayes": _bayes, "minimax": _minimax, "fixed_error": _fixed_error}
 READERS = {
     "priors": "bayes",
@@ -93,7 +93,7 @@ READERS = {
     "max_error": "fixed_error",
 }
 
-# %% ../../nbs/classifier/03_arguments.ipynb #1f587370
+
 def settings_of(params: Params, labels: NDArray[Any], p: int, y: Any = None) -> Settings:
     """The settings for these classes in p columns. `y` shows whether their order is in doubt."""
     criterion = _choice(params, "criterion", *CRITERIA)
@@ -112,7 +112,7 @@ def settings_of(params: Params, labels: NDArray[Any], p: int, y: Any = None) -> 
     screen = _choice(params, "outliers", "auto", "keep") == "auto"
     return settings._replace(screen=screen and not settings.formula)
 
-
+# %% ../../nbs/classifier/03_arguments.ipynb #596b04ac
 def takes_moments(params: Params) -> bool:
     """Whether the rule can be placed without the rows themselves."""
     return bool(params["criterion"] != "fixed_error" or params["threshold"] == "normal")

@@ -50,8 +50,8 @@ from ..storage import Stored
 
 # %% ../../nbs/classifier/05_estimator.ipynb #366d5f49
 NEEDS_ROWS = (
-    "fixed_error needs rows in memory to place its cut: use fit on an array or frame. "
-    "From moments, threshold='normal' gives the paper's cut, with no guarantee."
+    "fixed_error needs rows in memory to place its threshold: use fit on an array or frame. "
+    "From moments, threshold='normal' gives the paper's own, with no guarantee."
 )
 
 
@@ -65,6 +65,19 @@ def _takes_moments(model: "AndersonBahadurClassifier") -> bool:
     if not takes_moments(vars(model)):
         raise AttributeError(NEEDS_ROWS)
     return True
+
+# %% ../../nbs/classifier/05_estimator.ipynb #f07a3f74
+def _all_labels(classes: Any, known: NDArray[Any] | None) -> NDArray[Any]:
+    if classes is None:
+        if known is None:
+            raise ValueError("classes must be given on the first call to partial_fit.")
+        return known
+    if not isinstance(classes, Collection):
+        raise ValueError(f"classes must list the labels, not be {classes!r}.")
+    labels = read_labels(list(classes), len(classes), "classes")[0]
+    if known is not None and labels.tolist() != known.tolist():
+        raise ValueError(f"classes must stay {known.tolist()}. Use a new model to change them.")
+    return labels
 
 # %% ../../nbs/classifier/05_estimator.ipynb #5b319c26
 class AndersonBahadurClassifier(
@@ -92,7 +105,7 @@ class AndersonBahadurClassifier(
     protected_class : label
         For "fixed_error", which requires it: the class whose error is capped.
     confidence : float or None
-        For "fixed_error": the chance that the cap holds, for any distribution. None holds it on
+        For "fixed_error": the probability that the cap holds, for any distribution. None holds it on
         average instead, and sets no rows aside.
     random_state : int, RandomState or None
         For "fixed_error": picks the rows that are set aside.
@@ -102,12 +115,12 @@ class AndersonBahadurClassifier(
         `pooling=1` under "bayes", which is plain LDA on every row.
     pooling : "auto" or float
         From 0 to 1, how far each class's covariance moves toward the pooled one. "auto" goes by
-        how much of the classes' differences chance would explain.
+        how much of the classes' differences sampling would explain.
     threshold : {"auto", "normal"}
-        "auto" places the cut by held-out scores. "normal" is the paper's formula on every row,
-        which guarantees nothing.
+        "auto" places the threshold by held-out scores. "normal" is the paper's formula on every
+        row, which guarantees nothing.
     outliers : {"auto", "keep"}
-        "auto" leaves rows with a wild value out of the means and covariances, with an
+        "auto" leaves rows with an outlying value out of the means and covariances, with an
         `OutlierWarning`. Batches and Dask can only warn of them. "keep" uses every row.
     n_components : int, optional
         How many canonical variates `transform` gives. By default all min(k - 1, p).
@@ -127,7 +140,7 @@ class AndersonBahadurClassifier(
     priors_ : ndarray of shape (k,)
         The priors that were given, or else the classes' shares.
     means_ : ndarray of shape (k, p)
-        The classes' means, without the rows that were wild or set aside.
+        The classes' means, without the rows that were outliers or set aside.
     class_counts_ : ndarray of shape (k,)
         Each class's number of rows, or their total weight.
     moments_ : dict or None
@@ -135,14 +148,14 @@ class AndersonBahadurClassifier(
     explained_variance_ratio_ : ndarray of shape (n_components,)
         Each canonical variate's share of the variance between classes.
     outlier_rows_ : ndarray of int
-        The positions of the wild rows that the moments left out.
+        The positions of the outliers that the moments left out.
     missing_share_ : float
         The share of the cells of X that were missing.
     protected_class_ : label or None
         The class whose error is capped.
     guarantee_ : named tuple or None
         For a guaranteed cap: its `max_error` and `confidence`, how many rows or subjects were
-        `set_aside`, the `rank` of the cut among them, and the protected `direction_rows` left.
+        `set_aside`, the threshold's `rank` among them, and the protected `direction_rows` left.
     set_aside_rows_ : ndarray of int
         The positions of the rows that were set aside.
     fitted_params_ : dict
@@ -207,7 +220,7 @@ class AndersonBahadurClassifier(
         Parameters
         ----------
         X : array-like or frame of shape (n, p)
-            The rows. They may have gaps, unless they are a Dask array or frame.
+            The rows. They may have missing values, unless they are a Dask array or frame.
         y : array-like of shape (n,)
             Their labels.
         sample_weight : array-like of shape (n,), optional
@@ -282,7 +295,7 @@ class AndersonBahadurClassifier(
         Parameters
         ----------
         X : array-like or frame of shape (n, p)
-            The rows, with no gaps.
+            The rows, with no missing values.
         y : array-like of shape (n,)
             Their labels.
         classes : sequence, optional
@@ -303,7 +316,8 @@ class AndersonBahadurClassifier(
         >>> model.partial_fit([[7], [8], [9]], ["b", "b", "b"]).predict([[2], [8]]).tolist()
         ['a', 'b']
         """
-        labels, started = self._all_labels(classes), hasattr(self, "classes_")
+        started = hasattr(self, "classes_")
+        labels = _all_labels(classes, self.classes_ if started else None)
         earlier, marks = self._summary if started else SufficientStatistics(), None
         if earlier is None:
             raise ValueError(
@@ -328,18 +342,6 @@ class AndersonBahadurClassifier(
         if left_out is not None:  # what an earlier fit left out stays out
             self.outlier_rows_ = left_out
         return self
-
-    def _all_labels(self, classes: Any) -> NDArray[Any]:
-        if classes is None and not hasattr(self, "classes_"):
-            raise ValueError("classes must be given on the first call to partial_fit.")
-        if classes is None:
-            return self.classes_
-        if not isinstance(classes, Collection):
-            raise ValueError(f"classes must list the labels, not be {classes!r}.")
-        labels = read_labels(list(classes), len(classes), "classes")[0]
-        if labels.tolist() != (known := getattr(self, "classes_", labels).tolist()):
-            raise ValueError(f"classes must stay {known}. Use a new model to change them.")
-        return labels
 
     @property
     def _count(self) -> Callable[..., SufficientStatistics]:
@@ -417,9 +419,8 @@ class AndersonBahadurClassifier(
 
     @property
     def _n_features_out(self) -> int:
-        return len(
-            self.explained_variance_ratio_ if self.explained_variance_ratio_ is not None else ()
-        )
+        shares = self.explained_variance_ratio_
+        return 0 if shares is None else len(shares)
 
     def _order(self, columns: Columns, p: int) -> list[int] | None:
         return matching_order(columns, p, self._columns, self.n_features_in_)
@@ -430,10 +431,8 @@ class AndersonBahadurClassifier(
             summary = getattr(self, "_summary", None)
             why = summary_shortfall(self.classes_, summary) if summary else "Call fit first."
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. {why}")
-        coef, intercept = (
-            np.array(self.coef_, float, ndmin=2),
-            np.array(self.intercept_, float, ndmin=1),
-        )
+        coef = np.array(self.coef_, float, ndmin=2)
+        intercept = np.array(self.intercept_, float, ndmin=1)
         planes = self._predictor.planes._replace(coef=coef, intercept=intercept)
         return self._predictor._replace(labels=self.classes_.copy(), planes=planes)
 
@@ -446,7 +445,7 @@ class AndersonBahadurClassifier(
         Parameters
         ----------
         X : array-like or frame of shape (n, p)
-            The rows. One with gaps is judged on the measurements that it has.
+            The rows. An incomplete one is judged on the measurements that it has.
 
         Returns
         -------
@@ -468,7 +467,7 @@ class AndersonBahadurClassifier(
         Parameters
         ----------
         X : array-like or frame of shape (n, p)
-            The rows. One with gaps is judged on the measurements that it has.
+            The rows. An incomplete one is judged on the measurements that it has.
 
         Returns
         -------
@@ -537,7 +536,7 @@ class AndersonBahadurClassifier(
         Parameters
         ----------
         X : array-like or frame of shape (n, p)
-            The rows. A gap takes its expected value, given the rest of its row.
+            The rows. A missing value takes its expectation, given the rest of its row.
 
         Returns
         -------

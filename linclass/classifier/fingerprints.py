@@ -48,10 +48,10 @@ def _hashes(block: Array) -> Hashes:
     hashes: Hashes = (bits >> dropped) @ _multipliers(block.shape[1])[0]
     return hashes
 
-
+# %% ../../nbs/classifier/04_fingerprints.ipynb #5380c2d8
 def _phases(block: Array, spreads: Array) -> NDArray[np.uint16]:
     scaled = block / spreads
-    scaled[~np.isfinite(scaled)] = np.pi  # a gap is a value that data seldom have
+    scaled[~np.isfinite(scaled)] = np.pi  # missing: a value that data seldom have
     turns = scaled @ _multipliers(len(spreads))[1]
     return np.asarray((turns - np.floor(turns)) * _TURN).astype(np.uint32).astype(np.uint16)
 
@@ -86,7 +86,7 @@ def _marks(data: Labelled, rows: Codes, spreads: Array | None) -> _Marks:
             phases[part] = _phases(block, spreads) + classes[part, None].astype(np.uint16)
     return _Marks(frozen(classes), frozen(hashes), None if spreads is None else frozen(phases))
 
-
+# %% ../../nbs/classifier/04_fingerprints.ipynb #bf03cffe
 def _sample(n: int, size: int) -> Codes:
     """At most `size` of `n` positions: one from each stretch, out of step with any pattern."""
     if n <= size:
@@ -135,7 +135,7 @@ def fingerprint(data: Labelled) -> Fingerprints:
 
 # %% ../../nbs/classifier/04_fingerprints.ipynb #e4149b9a
 def _duplicates(these: _Marks, those: _Marks, near: bool) -> NDArray[np.bool_]:
-    """Which of `these` have a twin among `those`. No row is its own twin."""
+    """Which of `these` have a duplicate among `those`. No row is its own duplicate."""
     from scipy.spatial import KDTree
 
     itself = these is those
@@ -148,12 +148,12 @@ def _duplicates(these: _Marks, those: _Marks, near: bool) -> NDArray[np.bool_]:
     keys, counts = np.unique(theirs.view(np.uint64), return_counts=True)
     points = np.repeat(keys, counts.clip(max=2)).view(np.uint16).reshape(-1, 4)
     tree: Any = KDTree(points, boxsize=np.full(4, _TURN))
-    gaps = tree.query(ours, [1 + itself], p=np.inf, distance_upper_bound=NEAR * _TURN)[0]
-    return np.asarray(np.isfinite(gaps[:, 0]))
+    found = tree.query(ours, [1 + itself], p=np.inf, distance_upper_bound=NEAR * _TURN)[0]
+    return np.asarray(np.isfinite(found[:, 0]))
 
 
 def _coincidence(these: _Marks, those: _Marks, near: bool) -> float:
-    """The share of `these` that would have a twin among `those`, were they independent."""
+    """The share of `these` that would have a duplicate among `those`, were they independent."""
     duplicated, share = _duplicates(those, those, near), 0.0
     for key, count in zip(*np.unique(these.classes, return_counts=True), strict=True):
         if (own := those.classes == key).any():
@@ -162,7 +162,7 @@ def _coincidence(these: _Marks, those: _Marks, near: bool) -> float:
             share += count * min(duplicated[own].mean(), cap)
     return share / len(these.classes)
 
-# %% ../../nbs/classifier/04_fingerprints.ipynb #b9326551
+# %% ../../nbs/classifier/04_fingerprints.ipynb #7ca60328
 def _fisher(found: int, n: int, probability: float, others: int) -> float:
     from scipy.stats import hypergeom
 
@@ -172,19 +172,16 @@ def _fisher(found: int, n: int, probability: float, others: int) -> float:
 
 
 def _surprise(given: _Marks, known: _Marks, near: bool) -> float:
-    """The p-value of there being so many twins. A row can be the twin of only one other."""
+    """The p-value of there being so many duplicates. A row can duplicate only one other."""
     n, m = len(given.hashes), len(known.hashes)
-    if not (
-        found := int(
-            min(_duplicates(given, known, near).sum(), _duplicates(known, given, near).sum())
-        )
-    ):
+    found = int(min(_duplicates(given, known, near).sum(), _duplicates(known, given, near).sum()))
+    if not found:
         return 1.0
     forward = min(_coincidence(given, known, near), 1)
     backward = max(_coincidence(known, given, near), 1 - (1 - forward) ** (n / m))
     return 2 * min(_fisher(found, n, forward, m), _fisher(found, m, backward, n))
 
-
+# %% ../../nbs/classifier/04_fingerprints.ipynb #b9326551
 class Overlap(NamedTuple):
     """What some rows are to a model, and the positions of those that equal a marked row."""
 
@@ -213,7 +210,7 @@ def overlap(known: Fingerprints, data: Labelled) -> Overlap:
             return Overlap("subset" if enough else "mixed", duplicates)
     return Overlap("new", np.flatnonzero(_duplicates(given, marks, False)))
 
-
+# %% ../../nbs/classifier/04_fingerprints.ipynb #46403381
 def fitted_order(known: Fingerprints | None, data: Labelled) -> Codes:
     """The rows in the order that the fit had them, if each has a mark; or else as they come."""
     order = np.arange(len(data.codes))

@@ -102,7 +102,7 @@ def _doubt(X: Any, column: Any, same_shuffles: bool) -> str | None:
         return "from_pandas has sorted one of them by its index (sort=False prevents that)"
     return None
 
-
+# %% ../../../nbs/classifier/batches/01_dask_blocks.ipynb #16e45184
 def _only_counts(index: Any) -> bool:
     """Whether an index just numbers the rows, perhaps from 0 again for each file."""
     labels = np.asarray(index)
@@ -156,7 +156,7 @@ def _add(*parts: _Sum) -> _Sum:
             value = part.value if value is None else value + part.value
     return _Sum(rows, value, fault, any(part.uneven for part in parts))
 
-
+# %% ../../../nbs/classifier/batches/01_dask_blocks.ipynb #fa76497d
 def _fresh(name: str, count: int) -> list[Any]:
     """Keys for new tasks."""
     name = f"{name}-{uuid4().hex}"
@@ -173,7 +173,7 @@ def _total(summarise: Callable[..., _Sum], layouts: list[Layout]) -> _Sum:
     graph = {key: task for layout in layouts for key, task in layout.graph.items()}
     tasks = [(summarise, *keys) for keys in zip(*(layout.keys for layout in layouts), strict=True)]
     while len(tasks) > 1:
-        keys = _fresh("tally", len(tasks))
+        keys = _fresh("sum", len(tasks))
         graph.update(zip(keys, tasks, strict=True))
         tasks = [(_add, *keys[i : i + FAN_IN]) for i in range(0, len(keys), FAN_IN)]
     total: _Sum = _run(graph, tasks[0])

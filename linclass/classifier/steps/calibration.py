@@ -56,7 +56,7 @@ def _log_loss(
         gradient[0] += (-slope) ** power * (rivals @ shares).sum()
     return loss, gradient
 
-
+# %% ../../../nbs/classifier/steps/06_calibration.ipynb #aaf80e35
 def calibrated(held: HeldOut) -> tuple[Array, Array]:
     """The slope and the intercept that turn each pair's score into a log likelihood ratio."""
     m, start = len(held.pairs), _start(held)
@@ -74,7 +74,7 @@ def calibrated(held: HeldOut) -> tuple[Array, Array]:
     slope, intercepts = unpacked(found.x * unit)
     return np.full(m, slope), intercepts
 
-# %% ../../../nbs/classifier/steps/06_calibration.ipynb #2555ac9b
+# %% ../../../nbs/classifier/steps/06_calibration.ipynb #3c7d093d
 KNOTS = np.linspace(-2, 2, 7)  # in standard deviations of the doubtful scores
 BEND_SD = 0.5  # prior, of the change of slope at a knot
 LEVEL_SD = 1.0  # prior, of the log odds where the straight line has none
@@ -99,7 +99,7 @@ def _narrow_edge(held: HeldOut) -> tuple[Array, float]:
     edge = (2 * c - 1) * (means[c] - sds[c] * np.arange(4.0))
     return edge[: 4 * (freedom > 1)], float(freedom)
 
-
+# %% ../../../nbs/classifier/steps/06_calibration.ipynb #dab883c3
 def _newton_step(hessian: Array, gradient: Array, slopes: Array) -> Array:
     """The best step in (level, slopes) that leaves every slope at least FLATTEST."""
     tied = hessian[0, 1:] / hessian[0, 0]  # the level is free, and follows the slopes
@@ -108,9 +108,9 @@ def _newton_step(hessian: Array, gradient: Array, slopes: Array) -> Array:
     step = nnls(root.T, target)[0] + FLATTEST - slopes
     return np.concatenate([[-gradient[0] / hessian[0, 0] - tied @ step], step])
 
-
+# %% ../../../nbs/classifier/steps/06_calibration.ipynb #2555ac9b
 def fitted_link(held: HeldOut, slope: float) -> Link:
-    """The link from one pair's straight-line evidence to its log likelihood ratio."""
+    """The link from one pair's straight-line estimate to its log likelihood ratio."""
     first, second = held.classes.values()
     x = slope * np.concatenate([-first.values[0], second.values[0]])
     y = np.repeat([0, 1], [len(first.weights), len(second.weights)])
@@ -149,7 +149,7 @@ class LikelihoodRatios(NamedTuple):
     link: Link | None = None
 
     def bayes_planes(self, odds: Array) -> Planes:
-        """The Bayes rule, for the log `odds` of prior times cost. Near the cut it gives log odds."""
+        """The Bayes rule, for the log `odds` of prior times cost. Near zero its score is log odds."""
         if self.link is None:
             return self.planes.shifted(odds)
         threshold, slope = self.link.inverse(-odds[0])

@@ -50,7 +50,7 @@ def trials_of(pairs: Codes, shrinkage: Array | float, pooling: Array | float) ->
     m = len(pairs)
     return Trials(np.tile(pairs, (len(poolings), 1)), shrinkages.repeat(m), poolings.repeat(m))
 
-
+# %% ../../../nbs/classifier/steps/01_directions.ipynb #52783d55
 def _enough(stats: Statistics, shrinkage: Array) -> Array:
     singular = stats.sizes.min() <= len(stats.variances) + 1
     least = SINGULAR_SHRINKAGE * stats.variances[stats.variances > 0].min(initial=1) * singular

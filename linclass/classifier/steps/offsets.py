@@ -13,8 +13,8 @@ from .scoring import HeldOut
 from .thresholds import kernel_share, minimax_offsets
 from ...inputs.checks import Array
 
-SHARPNESS = 4.0  # of the soft minimum, per width of a bump
-LEAST_SHARE = 1 / 400  # of the variance, for the bumps: narrower ones would leave steps
+SHARPNESS = 4.0  # of the soft minimum, per bandwidth
+LEAST_SHARE = 1 / 400  # of the variance, for the kernels: narrower ones would leave steps
 SOFTNESS = 0.4  # of the maximum, in standard errors: closer errors are not worth telling apart
 LEAST_SOFTNESS = 1e-3  # the same as a share of the worst error, however many rows there are
 
@@ -47,7 +47,7 @@ class _Errors:
             slopes[c, c] = -slopes[c].sum()
         return errors, slopes
 
-
+# %% ../../../nbs/classifier/steps/07_offsets.ipynb #ea484d22
 def joint_shifts(held: HeldOut, slopes: Array, intercepts: Array) -> Array:
     """How far to move each pair's score, slope * (score from midway) + intercept."""
     errors, k, n = _Errors(held, slopes, intercepts), len(held.sizes), held.sizes.mean()

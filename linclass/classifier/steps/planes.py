@@ -34,7 +34,7 @@ class Planes(NamedTuple):
         return Planes(self.coef * by[:, None], self.intercept * by, self.neutral * by)
 
     def moved(self, by: Array | float) -> "Planes":
-        """With other cuts for complete rows, and still no preference when nothing is known."""
+        """With other thresholds for complete rows, and still no preference when nothing is known."""
         return self._replace(intercept=self.intercept + by)
 
 
@@ -53,7 +53,7 @@ class Imputer(NamedTuple):
     precision: Array | None  # (p, p); None for the identity
 
     def residuals(self, rows: Array) -> Array:
-        """Standardised offsets (n, k, p) from each mean, with the gaps filled as for that class."""
+        """Standardised offsets (n, k, p) from each mean, imputed as for that class."""
         missing = np.isnan(rows)
         offsets = np.where(missing[:, None], 0, (rows[:, None] - self.means) * self.factors)
         if self.precision is not None:
@@ -64,7 +64,7 @@ class Imputer(NamedTuple):
         return offsets
 
     def expected(self, rows: Array, log_priors: Array) -> Array:
-        """The rows with their gaps filled as for each class, in proportion to its posterior."""
+        """The rows imputed as for each class, in proportion to its posterior."""
         residuals = self.residuals(rows)
         pulls = residuals if self.precision is None else residuals @ self.precision
         posteriors = softmax(log_priors - (residuals * pulls).sum(axis=2) / 2, axis=1)
@@ -74,7 +74,7 @@ class Imputer(NamedTuple):
 
 
 def imputer_of(stats: Statistics, most_shrinkage: float = 1.0) -> Imputer:
-    """The model that fills gaps."""
+    """The model that imputes missing values."""
     n, p = stats.sizes.sum(), len(stats.factors)
     if stats.wide:
         return Imputer(stats.means, stats.factors, None)
@@ -87,15 +87,14 @@ def imputer_of(stats: Statistics, most_shrinkage: float = 1.0) -> Imputer:
 def subvector_scores(
     model: Imputer, planes: Planes, pairs: Codes, rows: Array, protected: int | None = None
 ) -> Array:
-    """The scores (m, n) of rows with gaps. `protected` is the side, 0 or 1, that has a cap."""
+    """The scores (m, n) of incomplete rows. `protected` is the side, 0 or 1, that has a cap."""
     residuals, coef = model.residuals(rows), planes.coef
     b = np.divide(coef, model.factors, out=np.zeros_like(coef), where=model.factors > 0)
     moves = np.array([np.einsum("nmp,mp->mn", residuals[:, c], b) for c in pairs.T])
     centres = (np.einsum("msp,mp->sm", model.means[pairs], coef) + planes.intercept)[..., None]
     gap = centres[1] - centres[0]
-    kept = np.divide(moves[0] - moves[1], gap, out=np.ones_like(moves[0]), where=gap != 0).clip(
-        0, 1
-    )
+    kept = np.divide(moves[0] - moves[1], gap, out=np.ones_like(moves[0]), where=gap != 0)
+    kept = kept.clip(0, 1)
     if protected is not None:
         return np.asarray(centres[protected] + moves[protected] / np.sqrt(kept.clip(LEAST_KEPT)))
     start = kept * centres.mean(axis=0) + (1 - kept) * planes.neutral[:, None]

@@ -46,7 +46,7 @@ class Margins(NamedTuple):
         """What turns a pair's score into this class's margin."""
         return np.asarray(2.0 * self.sides - 1)
 
-
+# %% ../../../nbs/classifier/steps/03_scoring.ipynb #3395be74
 class HeldOut(NamedTuple):
     """The directions of m trials, and the margins of the classes in them."""
 
@@ -73,8 +73,8 @@ class Scorer(ABC):
 
     stats: Statistics
     sizes: Array  # how many independent rows, or subjects, each class is worth
-    weights: list[Array]  # of each class's rows, with its wild ones last
-    inliers: list[int]  # how many of those rows are not wild
+    weights: list[Array]  # of each class's rows, with its outliers last
+    inliers: list[int]  # how many of those rows are inliers
     from_rows = True
 
     @abstractmethod
@@ -96,11 +96,8 @@ class Scorer(ABC):
             values, (own, sides) = np.concatenate(parts[c]), np.nonzero(trials.pairs == c)
             inliers, outliers = values[:, : self.inliers[c]], values[:, self.inliers[c] :]
             if outliers.size:
-                outliers.clip(
-                    inliers.min(axis=1, keepdims=True),
-                    inliers.max(axis=1, keepdims=True),
-                    out=outliers,
-                )
+                low, high = inliers.min(axis=1, keepdims=True), inliers.max(axis=1, keepdims=True)
+                outliers.clip(low, high, out=outliers)
             unseen = stats.unseen_variances(b[own], c)
             classes[c] = Margins(own, sides, values, self.weights[c], unseen)
         return HeldOut(trials.pairs, b, classes, self.sizes, self.from_rows)
@@ -129,11 +126,11 @@ def _views(stats: Statistics, found: Directions) -> Iterator[tuple[int, _View]]:
         b = found.b[trials] * (2 * sides[:, None] - 1)
         yield c, _View(b, gaps[trials, None], pulls[trials, sides, None], found.whiten[trials])
 
-
+# %% ../../../nbs/classifier/steps/03_scoring.ipynb #8563f677
 def _with_outliers(
     data: Labelled, c: int, rows: Codes, outliers: Codes, size: float
 ) -> tuple[Codes, Array]:
-    """Class c's sampled rows and as large a share of its wild ones, with weights for them."""
+    """Class c's sampled rows and as large a share of its outliers, with weights for them."""
     weights, outliers = weights_at(data, rows), outliers[data.codes[outliers] == c]
     extra = weights_at(data, outliers)
     if len(outliers):
@@ -152,7 +149,7 @@ def _leverages(residuals: Array, whiten: Array) -> Array:
 
 
 class LeaveOneOut(Scorer):
-    """Scores each class's `members` and its `wild` rows. The weights of `data` are counts."""
+    """Scores each class's `members` and its `outliers`. The weights of `data` are counts."""
 
     def __init__(
         self,
@@ -206,11 +203,8 @@ class Folds(Scorer):
             _with_outliers(data, c, rows, outliers, sizes[c]) for c, rows in enumerate(members)
         ]
         rows, self.weights = np.concatenate([rows for rows, _ in parts]), [w for _, w in parts]
-        self.values, self.codes, self.fold_of = (
-            data.rows.values[rows],
-            data.codes[rows],
-            fold_of[rows],
-        )
+        self.values, self.codes = data.rows.values[rows], data.codes[rows]
+        self.fold_of = fold_of[rows]
         self.rests = [(rest, imputer_of(rest)) for rest in rests]
 
     def margins(self, found: Directions, aim: Aim) -> Iterator[tuple[int, Array]]:
@@ -231,7 +225,7 @@ class Folds(Scorer):
                     values[:, part] = scores * (2 * sides[:, None] - 1)
         yield from own.items()
 
-# %% ../../../nbs/classifier/steps/03_scoring.ipynb #6efc3917
+# %% ../../../nbs/classifier/steps/03_scoring.ipynb #ceedc48b
 _normal_sample = lru_cache(4)(normal_sample)  # every batch asks for the same one
 
 
@@ -252,7 +246,7 @@ def normal_draws(held: HeldOut, stats: Statistics) -> HeldOut:
         classes[c] = one._replace(values=values, weights=weights, unseen=np.zeros(len(b)))
     return held._replace(classes=classes)
 
-
+# %% ../../../nbs/classifier/steps/03_scoring.ipynb #6b8c894b
 class FromMoments(Scorer):
     """Scores two typical rows of each class."""
 
@@ -268,18 +262,16 @@ class FromMoments(Scorer):
             n, unseen = stats.sizes[c], stats.unseen_axes.T * stats.unseen[c] @ stats.unseen_axes
             seen = (stats.covs[c] - unseen) * (n - 1) / n
             g = np.sqrt((b @ seen * b).sum(axis=1, keepdims=True).clip(0)) * [-1, 1]
-            diagonal = whiten.ndim == 2
-            h = (
-                whiten**2 @ seen.diagonal()
-                if diagonal
-                else (seen @ whiten * whiten).sum(axis=(1, 2))
-            )
+            if whiten.ndim == 2:
+                h = whiten**2 @ seen.diagonal()
+            else:
+                h = (seen @ whiten * whiten).sum(axis=(1, 2))
             yield c, left_out_margin(g, h[:, None], gap, 1 / (n - 1), pull * n / (n - 1))
 
     def jointly(self, trials: Trials, aim: Aim) -> HeldOut:
         return normal_draws(self.held_out(trials, aim), self.stats)
 
-
+# %% ../../../nbs/classifier/steps/03_scoring.ipynb #fe39b0d7
 class AsGiven(FromMoments):
     """Holds nothing out, and so takes the moments for the truth."""
 

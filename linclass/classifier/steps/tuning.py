@@ -20,7 +20,7 @@ from ...inputs.checks import Array, Codes
 TUNED_PAIRS = 20  # the closest pairs of classes make nearly all the errors
 TUNING_ROWS = 4000  # of each class, shared among the pairs: more would not change the choice
 RIDGES = 13
-MOST_DF = 0.6  # directions for each degree of freedom: near 1, an inverse covariance is noise
+MOST_DF = 0.6  # effective df over the sample's: near 1, an inverse covariance is noise
 VOTE_SHARPNESS = 10.0  # a ridge loses a factor e of its vote for each tenth of a standard error
 
 # %% ../../../nbs/classifier/steps/10_tuning.ipynb #7cf0ef0b
@@ -40,7 +40,7 @@ def _ridges(stats: Statistics, sizes: Array) -> Array:
         light = np.interp(MOST_DF * freedom, effective_df(variances, grid), grid)
     return np.geomspace(light, max(30 * variances.sum() / (sizes - 1).sum(), 10 * light), RIDGES)
 
-
+# %% ../../../nbs/classifier/steps/10_tuning.ipynb #cc8c7e79
 def _best_shrinkage(sample: Sample, criterion: Criterion, pooling: float) -> float:
     pairs = _closest_pairs(sample.stats)
     scorer = sample.scorer(TUNING_ROWS // len(pairs))
