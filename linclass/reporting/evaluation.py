@@ -47,11 +47,11 @@ def translation(refitted: Array, fitted: Array) -> Callable[[Array], Array]:
 
     return translate
 
-# %% ../../nbs/reporting/05_evaluation.ipynb #a668632f
+# %% ../../nbs/reporting/05_evaluation.ipynb #4b43fd09
 def _scores_when_filled(model: Any, table: Any) -> Array:
     steps, classifier = parts_of(model)
     values = read_rows(transformed(steps, table)).values
-    means: Any = classifier.means_  # a model without them has refused the gaps already
+    means: Any = classifier.means_  # a model without them has refused them already
     filled = np.where(np.isnan(values), means.mean(axis=0), values)
     return np.asarray(classifier.decision_function(filled))
 
@@ -59,7 +59,7 @@ def _scores_when_filled(model: Any, table: Any) -> Array:
 class _Judge(NamedTuple):
     model: Any
     translate: Callable[[Array], Array]
-    donors: Codes  # rows that may lend a value to a spoilt column
+    donors: Codes  # rows that may lend a value to a permuted column
     rows: Codes
     fill: bool = False
 
@@ -71,11 +71,11 @@ class _Judge(NamedTuple):
     def picks(self, table: Any) -> Codes:
         return picks_of(self.scores(table))
 
-
+# %% ../../nbs/reporting/05_evaluation.ipynb #a668632f
 def _refits(study: Study, design: Design, cv: Any, fitted: Array) -> Iterator[_Judge]:
     splits, data = splits_of(study, design, cv), study.data
     names, protected = data.labels.tolist(), study.classifier.protected_class_
-    gaps = bool(np.isnan(data.rows.values).any())
+    has_missing = bool(np.isnan(data.rows.values).any())
     for number, (bits, test) in enumerate(progress(splits, "Cross-validating"), 1):
         train = np.flatnonzero(np.unpackbits(bits))
         if protected is not None:  # rows are set aside by position
@@ -92,15 +92,14 @@ def _refits(study: Study, design: Design, cv: Any, fitted: Array) -> Iterator[_J
             raise ValueError(f"The model cannot be refitted without {where}. {error}") from error
         refit = parts_of(model)[1]
         refuses = refit.guarantee_ is not None and not refit.missing_share_
-        judge = _Judge(model, np.asarray, train, test, fill=refuses and gaps)
+        judge = _Judge(model, np.asarray, train, test, fill=refuses and has_missing)
         if protected is not None:
             other = train[data.codes[train] != names.index(protected)]
-            judge = judge._replace(
-                translate=translation(judge.scores(study.take(other)), fitted[other])
-            )
+            translate = translation(judge.scores(study.take(other)), fitted[other])
+            judge = judge._replace(translate=translate)
         yield judge
 
-# %% ../../nbs/reporting/05_evaluation.ipynb #73b2387a
+# %% ../../nbs/reporting/05_evaluation.ipynb #e57212ab
 class Verdicts(NamedTuple):
     """What was said of the rows that were tested, in their order."""
 
@@ -112,9 +111,9 @@ class Verdicts(NamedTuple):
     repeated: bool
     drift: Array  # for each class
     permuted: Codes  # the tested rows that were in the trial of importance
-    rises: Array | None  # (spoilt, columns): extra mistakes when spoilt
+    rises: Array | None  # (permuted, columns): extra mistakes when a column is permuted
 
-
+# %% ../../nbs/reporting/05_evaluation.ipynb #73b2387a
 def _gathered(
     study: Study, ranks: Codes, judges: Iterable[_Judge], fitted: Array, trial: Trial | None
 ) -> Verdicts:
@@ -169,11 +168,8 @@ def verdicts_of(
 ) -> Verdicts:
     """Cross-validate if the model has `seen` the rows. `fitted` holds its own scores of them."""
     every = np.arange(len(fitted))
-    judges = (
-        _refits(study, design, cv, fitted)
-        if seen
-        else [_Judge(study.model, np.asarray, every, every)]
-    )
+    itself = _Judge(study.model, np.asarray, every, every)
+    judges = _refits(study, design, cv, fitted) if seen else [itself]
     with quietly():
         found = _gathered(study, design.ranks, judges, fitted, trial)
     aside = np.isin(found.rows, study.set_aside)

@@ -37,15 +37,14 @@ def shuffled_ranks(data: Labelled) -> Codes:
     count = sum((~np.isnan(x)).sum(axis=0) for x in rows.blocks(allow_missing=True))
     total = sum(np.nansum(x - least, axis=0) for x in rows.blocks(allow_missing=True))
     unit = np.where(total > 0, total / np.maximum(count, 1), 1)  # from the least value to the mean
-    keys = [
-        np.nansum(np.log1p((x - least) / unit), axis=1) for x in rows.blocks(allow_missing=True)
-    ]
+    blocks = rows.blocks(allow_missing=True)
+    keys = [np.nansum(np.log1p((x - least) / unit), axis=1) for x in blocks]
     order = np.lexsort([np.concatenate(keys), data.codes])
     ranks = np.empty_like(order)
     ranks[order] = np.random.default_rng(0).permutation(len(order))
     return ranks
 
-
+# %% ../../nbs/reporting/03_folds.ipynb #fc6f9bf5
 def sample_by_class(codes: Codes, ranks: Codes, quota: int) -> Codes:
     """The first `quota` rows of each class in the shuffle, or all that it has."""
     order = np.lexsort([ranks, codes])
@@ -57,7 +56,7 @@ def copies_of(data: Labelled) -> Codes:
     """A code for each row, which its copies share."""
     n, values = len(data.codes), data.rows.values
     patterns, expected = np.zeros(n, np.intp), np.full(n, float(n))
-    rows = np.arange(n)  # those that still have a twin
+    rows = np.arange(n)  # those that still have a duplicate
     for column in values.T:
         _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
         expected *= counts[level] / n
@@ -75,7 +74,7 @@ def copies_of(data: Labelled) -> Codes:
     codes[copied] = n + patterns[copied]
     return np.unique(codes, return_inverse=True)[1]
 
-# %% ../../nbs/reporting/03_folds.ipynb #049de97b
+# %% ../../nbs/reporting/03_folds.ipynb #7ff85d47
 class Design(NamedTuple):
     """How the rows depend on each other."""
 
@@ -97,7 +96,7 @@ def design_of(study: Study) -> Design:
 def _many(copies: Codes) -> bool:
     return bool(np.mean(np.bincount(copies)[copies] > 1) > FEW_COPIES)
 
-
+# %% ../../nbs/reporting/03_folds.ipynb #049de97b
 def fold_count(study: Study, units: Codes) -> int:
     """Ten, or as many more as leave every fit enough rows."""
     model, count = study.classifier, FOLDS
@@ -150,7 +149,7 @@ def _asked(study: Study, design: Design, cv: Any) -> Iterator[Split]:
             train, test = (np.flatnonzero(np.isin(units, units[rows[part]])) for part in split)
             yield train, test
 
-
+# %% ../../nbs/reporting/03_folds.ipynb #0a7dd5b2
 def splits_of(study: Study, design: Design, cv: Any) -> list[tuple[NDArray[np.uint8], Codes]]:
     """For each fold, its training rows as packed bits, and its test rows."""
     if cv is None or isinstance(cv, Integral):

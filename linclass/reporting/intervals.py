@@ -63,7 +63,7 @@ def inflation_of(fitted: Array, held_out: Array, codes: Codes) -> float:
 
 # %% ../../nbs/reporting/06_intervals.ipynb #23ae2d10
 def capped_interval(guarantee: Any, confidence: float, *, exact: bool) -> Array:
-    """The interval for the protected class's error, from the rank of the cut."""
+    """The interval for the protected class's error, from the rank of the threshold."""
     tails = np.array([1 - confidence, 1 + confidence]) / 2
     low, high = betaincinv(guarantee.rank, guarantee.set_aside + 1 - guarantee.rank, tails)
     return np.array([low if exact else 0.0, high])

@@ -23,7 +23,7 @@ from .study import Study, quietly, transformed
 
 SAME_MEANS = 0.01  # in standard errors: two samples agree so well once in a hundred, for each mean
 SAME_SCORES = 1e-5  # of their size: more than rounding changes them, and less than one row does
-SAME_RULE = 0.02  # the share of rows that a faithful refit may move across the cut
+SAME_RULE = 0.02  # the share of rows that a faithful refit may move across the threshold
 
 # %% ../../nbs/reporting/02_origin.ipynb #85bd687c
 def _same_moments(study: Study) -> bool:
@@ -35,8 +35,8 @@ def _same_moments(study: Study) -> bool:
     values = data.rows.values.astype(np.float64, copy=False)
     means = class_sums(values, data.codes, len(counts), data.weights) / data.sizes[:, None]
     spread = values.std(axis=0)
-    gaps = np.abs(means - model.means_) * np.sqrt(counts)[:, None]
-    return bool((gaps <= SAME_MEANS * spread)[:, np.ptp(values, axis=0) != 0].all())
+    apart = np.abs(means - model.means_) * np.sqrt(counts)[:, None]
+    return bool((apart <= SAME_MEANS * spread)[:, np.ptp(values, axis=0) != 0].all())
 
 # %% ../../nbs/reporting/02_origin.ipynb #bc9fe897
 def _alike(first: Any, second: Any) -> bool:
@@ -132,9 +132,9 @@ def _check_refit(study: Study, again: Any, order: Codes) -> None:
             stacklevel=4,
         )
 
-
+# %% ../../nbs/reporting/02_origin.ipynb #53940319
 def retraced(study: Study, origin: Origin) -> tuple[Study, Codes]:
-    """The study as its folds should refit it, and the positions of its wild rows."""
+    """The study as its folds should refit it, and the positions of its outliers."""
     model, bare = study.classifier, study.bare()
     order = fitted_order(model.fingerprints_, study.data)
     distance, again = _disagreement(bare._replace(fit_by_group=False), order)

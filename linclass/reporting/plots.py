@@ -19,7 +19,7 @@ from .evaluation import leads_of
 from .measures import binomial_interval, roc_points
 
 if TYPE_CHECKING:
-    from linclass.reporting.report import Report
+    from linclass.reporting.result import Report
 
 MAX_POINTS = 5000  # on a curve or in a strip: more could not be seen
 MAX_COLUMNS = 20  # in the plot of importance
@@ -80,18 +80,16 @@ def draw_error_curves(report: "Report", ax: Axes | None) -> Axes:
 
 def draw_roc(report: "Report", ax: Axes | None) -> Axes:
     ill = report.classes.tolist().index(report.positive)
-    ax = labelled(
-        ax, "1 - specificity", f"sensitivity to {plain(report.positive)}", size=(4.8, 4.4)
-    )
+    ylabel = f"sensitivity to {plain(report.positive)}"
+    ax = labelled(ax, "1 - specificity", ylabel, size=(4.8, 4.4))
     scores = report.scores if ill else -report.scores
     counted = np.array(roc_points(scores[report._codes == ill], scores[report._codes != ill]))
     curve = report._curve
     formula = None if curve is None else np.array([curve[1 - ill], 1 - curve[ill]])
     low, high = np.asarray(report.auc_interval)
     ax.plot([0, 1], [0, 1], ":", color=GREY, lw=1)
-    _curves(
-        ax, counted, formula, f"{report.method}\nAUC {report.auc:.3f} ({low:.3f} to {high:.3f})"
-    )
+    name = f"{report.method}\nAUC {report.auc:.3f} ({low:.3f} to {high:.3f})"
+    _curves(ax, counted, formula, name)
     sensitivity, specificity = report._diagnostics()[:2]
     rates = np.array([1 - specificity[[0, 2, 1]], sensitivity])
     _operating_point(ax, rates[:, 0], _reach(rates[:, 0], rates[:, 1:]), "this rule")
@@ -99,7 +97,7 @@ def draw_roc(report: "Report", ax: Axes | None) -> Axes:
     legend(ax, "lower right")
     return ax
 
-# %% ../../nbs/reporting/09_plots.ipynb #da13e56e
+# %% ../../nbs/reporting/09_plots.ipynb #b83f3875
 def draw_errors(report: "Report", ax: Axes | None) -> Axes:
     ax, lines = _lined(ax, report.classes.tolist(), "error", "class"), range(len(report.classes))
     reach = _reach(report.errors, report.intervals)
@@ -108,7 +106,7 @@ def draw_errors(report: "Report", ax: Axes | None) -> Axes:
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, fontsize="small", frameon=False)
     return ax
 
-
+# %% ../../nbs/reporting/09_plots.ipynb #b5b22d32
 def draw_scores(report: "Report", ax: Axes | None) -> Axes:
     scores, codes, labels = report.scores, report._codes, report.classes.tolist()
     if scores.ndim == 1:
@@ -131,12 +129,12 @@ def draw_scores(report: "Report", ax: Axes | None) -> Axes:
 
 
 def _usual_range(scores: Array) -> tuple[float, float]:
-    """The range of the scores, but not so far that a wild row squeezes the rest into one bar."""
+    """The range of the scores, but not so far that an outlier squeezes the rest into one bar."""
     low, high = np.quantile(scores, [0.05, 0.95])
     reach = 2 * (high - low) or np.inf
     return max(scores.min(), low - reach), min(scores.max(), high + reach)
 
-
+# %% ../../nbs/reporting/09_plots.ipynb #da13e56e
 def draw_confusion(report: "Report", ax: Axes | None) -> Axes:
     labels, counts = report.classes.tolist(), report.confusion
     k, shares = len(labels), counts / report.sizes.clip(1)[:, None]
@@ -163,7 +161,7 @@ def draw_importance(report: "Report", ax: Axes | None) -> Axes:
     ax.axvline(0, color=BLACK, lw=1)
     return ax
 
-# %% ../../nbs/reporting/09_plots.ipynb #040fab79
+# %% ../../nbs/reporting/09_plots.ipynb #e70df8b2
 def calibration_bins(said: Array, happened: Any, confidence: float) -> Array:
     """For each bin, the mean probability, the share that came true and its ends, as (bins, 4)."""
     levels, which, sizes = np.unique(said, return_inverse=True, return_counts=True)
@@ -178,19 +176,15 @@ def calibration_bins(said: Array, happened: Any, confidence: float) -> Array:
         ]
     )
 
-
+# %% ../../nbs/reporting/09_plots.ipynb #040fab79
 def draw_calibration(report: "Report", ax: Axes | None) -> Axes:
     if report.probabilities is None:
         raise ValueError("This report has no probabilities. They come from criterion='bayes'.")
     probabilities, where = report.probabilities, ""
     if report._priors is not None:
-        probabilities, where = (
-            probabilities * report.sizes / report._priors,
-            ", at the sample's shares",
-        )
-        probabilities = probabilities / probabilities.sum(axis=1, keepdims=True).clip(
-            np.finfo(float).tiny
-        )
+        probabilities = probabilities * report.sizes / report._priors
+        probabilities /= probabilities.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+        where = ", at the sample's shares"
     if len(report.classes) == 2:
         picks = np.full(len(probabilities), report.classes.tolist().index(report.positive))
         name = plain(report.positive)

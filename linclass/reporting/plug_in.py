@@ -23,7 +23,7 @@ from ..two_normals.normal_pair import NormalPair
 
 DRAWS = 2**15  # shared among the classes: an error is good to about 0.005, or 0.01 for many classes
 MIN_DRAWS = 2**10
-MAX_COLUMNS = 300  # past this, filling gaps and tracing the frontier would outlast the folds
+MAX_COLUMNS = 300  # past this, imputing and tracing the frontier would outlast the folds
 Classes = dict[int, tuple[Array, Array]]
 
 # %% ../../nbs/reporting/07_plug_in.ipynb #96f244b3
@@ -33,9 +33,8 @@ def normal_classes(data: Labelled) -> Classes:
     present, codes = np.unique(data.codes, return_inverse=True)
     extra = np.zeros(len(present))
     if np.isnan(values).any():
-        values, *_, extra = complete(
-            values, codes, len(present), by_em=len(values.T) <= MAX_COLUMNS
-        )
+        by_em = len(values.T) <= MAX_COLUMNS
+        values, *_, extra = complete(values, codes, len(present), by_em=by_em)
     for k, hidden in zip(present.tolist(), extra, strict=True):
         rows = values[data.codes == k]
         offsets = rows - rows[0]  # so that a constant column is exactly zero
@@ -45,7 +44,7 @@ def normal_classes(data: Labelled) -> Classes:
         classes[k] = mean, root / np.sqrt(max(len(rows) - 1, 1))
     return classes
 
-# %% ../../nbs/reporting/07_plug_in.ipynb #f0237c9a
+# %% ../../nbs/reporting/07_plug_in.ipynb #ab0f8b6d
 def two_class_errors(model: Any, classes: Classes) -> Array:
     """Both errors, from the mean and standard deviation of the score in each class."""
     errors = np.full(2, np.nan)
@@ -54,7 +53,7 @@ def two_class_errors(model: Any, classes: Classes) -> Array:
         errors[k] = ndtr((1 - 2 * k) * score[0] / sd) if sd else picks_of(score)[0] != k
     return errors
 
-
+# %% ../../nbs/reporting/07_plug_in.ipynb #f0237c9a
 def _principal(root: Array, away: Array) -> Array:
     sd = np.linalg.norm(root, axis=0)
     unit = np.where(sd > 0, sd, np.inf)
@@ -63,13 +62,12 @@ def _principal(root: Array, away: Array) -> Array:
 
 
 def many_class_errors(model: Any, classes: Classes) -> Array:
-    """The chance that the model misclassifies a member of each normal class."""
+    """The probability that the model misclassifies a member of each normal class."""
     k, centre = len(model.classes_), np.mean([mean for mean, _ in classes.values()], axis=0)
     errors, power = np.full(k, np.nan), max(DRAWS // k, MIN_DRAWS).bit_length() - 1
     draws = normal_sample(max(1, *(len(root) for _, root in classes.values())), power).T
-    blocks = np.array_split(
-        draws, min(len(draws), 1 + len(draws) * len(centre) // (8 * BLOCK_CELLS))
-    )
+    parts = 1 + len(draws) * len(centre) // (8 * BLOCK_CELLS)
+    blocks = np.array_split(draws, min(len(draws), parts))
     for c, (mean, root) in classes.items():
         axes = _principal(root, mean - centre)
         scores = (model.decision_function(mean + z[:, : len(axes)] @ axes) for z in blocks)

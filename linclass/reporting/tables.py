@@ -22,7 +22,7 @@ from .origin import Origin
 from .study import Study, confidence_of
 
 if TYPE_CHECKING:
-    from linclass.reporting.report import Report
+    from linclass.reporting.result import Report
 
 SHOWN = 10  # rows or columns of a long table that are printed; its frame has them all
 FEW_FOR_DELONG = 30  # rows in a class, below which the area is far from normal
@@ -82,14 +82,11 @@ def widening_notes(inflation: float, k: int) -> list[str]:
     """Whether the intervals allow for refits that have learnt much noise."""
     if not (wider := round(100 * (inflation**0.5 - 1))):
         return []
-    note = (
-        f"The rule does much better on its own rows, so these intervals are about {wider}% wider."
-    )
-    return [note, "That of the AUC is DeLong's as it stands, and may be too narrow."][
-        : 1 + (k == 2)
-    ]
+    own = f"The rule does much better on its own rows, so these intervals are about {wider}% wider."
+    area = "That of the AUC is DeLong's as it stands, and may be too narrow."
+    return [own, area] if k == 2 else [own]
 
-
+# %% ../../nbs/reporting/08_tables.ipynb #253e332b
 def cap_notes(study: Study, origin: Origin, *, by_rank: bool) -> list[str]:
     """What a capped rule did with the protected rows."""
     model, notes = study.classifier, []
@@ -98,17 +95,15 @@ def cap_notes(study: Study, origin: Origin, *, by_rank: bool) -> list[str]:
         aside, verb = _counted(rows, "row"), "was" if rows == 1 else "were"
         aside += f" ({_counted(promise.set_aside, 'group')})" * (promise.set_aside != rows)
         notes.append(
-            f"Of class {model.protected_class_}, {aside} {verb} set aside to place the cut, and "
-            f"{promise.direction_rows:,} chose the direction."
+            f"Of class {model.protected_class_}, {aside} {verb} set aside to place the threshold, "
+            f"and {promise.direction_rows:,} chose the direction."
         )
         if by_rank:
-            notes.append(f"Its interval comes from the cut's rank among them, {promise.rank}.")
+            notes.append(f"Its interval comes from the threshold's rank, {promise.rank}.")
         elif origin.seen:
             notes.append("The guarantee took the rows to be independent, which they are not.")
     if origin.seen and model.protected_class_ is not None:
-        notes.append(
-            "The refits' scores are matched by rank to the fitted rule's, and share its cut."
-        )
+        notes.append("The refits' scores are matched by rank to this rule's, at its threshold.")
         notes.append("The other class's interval is widened to allow for that.")
     return notes
 
@@ -125,7 +120,7 @@ def missing_share(study: Study) -> float:
 
 
 def row_notes(study: Study, sizes: Codes, outliers: Codes | None, missing: float) -> list[str]:
-    """The gaps, the absent classes and the wild rows. `wild` is None for new rows."""
+    """The missing values, the absent classes and the `outliers`, which are None for new rows."""
     notes, data = [], study.data
     if missing:
         notes.append(f"{100 * missing:.3g}% of the cells are missing.")
@@ -134,14 +129,12 @@ def row_notes(study: Study, sizes: Codes, outliers: Codes | None, missing: float
     if absent := data.labels[sizes == 0].tolist():
         notes.append(f"There are no rows of {', '.join(map(str, absent))} to judge.")
     if outliers is None and (count := len(study.classifier.outlier_rows_)):
-        notes.append(f"The fit left out {_counted(count, 'row')} of its own as wild.")
+        notes.append(f"The fit left out {_counted(count, 'outlier')} among its own rows.")
     elif outliers is not None and len(outliers):
-        places = (
-            outliers[:SHOWN] if data.rows.index is not None else study.positions[outliers[:SHOWN]]
-        )
+        places = (outliers if data.rows.index is not None else study.positions[outliers])[:SHOWN]
         named = ", ".join(map(data.rows.row_name, places)) + ", ..." * (len(outliers) > SHOWN)
-        what = _counted(len(outliers), "row")
-        notes.append(f"Left out of the fit as wild, but counted in the errors: {what} ({named}).")
+        what = _counted(len(outliers), "outlier")
+        notes.append(f"Left out of the fit, but counted in the errors: {what} ({named}).")
     return notes
 
 # %% ../../nbs/reporting/08_tables.ipynb #b7efadd9
@@ -169,7 +162,7 @@ def diagnostic_table(report: "Report") -> Table:
     title = f"As a test for {report.positive}, with {100 * report.confidence:g}% intervals"
     return Table(title, ["measure", "estimate", "low", "high"], rows, notes)
 
-
+# %% ../../nbs/reporting/08_tables.ipynb #bca7abdf
 def _overall(report: "Report") -> list[str]:
     right, n = report.confusion.trace(), report.sizes.sum()
     return [f"Called rightly: {right:,} of {n:,} ({right / n:.1%})."]
@@ -187,9 +180,8 @@ def commonest_confusions(report: "Report") -> Table:
     """The largest counts off the diagonal, for when the matrix is too wide to print."""
     labels, counts = report.classes.tolist(), report.confusion
     pairs = [(i, j) for i, j in np.argwhere(counts).tolist() if i != j]
-    rows = [
-        [labels[i], labels[j], counts[i, j]] for i, j in sorted(pairs, key=lambda at: -counts[at])
-    ]
+    rows = [[labels[i], labels[j], counts[i, j]] for i, j in pairs]
+    rows.sort(key=lambda row: -row[2])
     return Table("Commonest mistakes", ["class", "called", "rows"], rows, _overall(report), SHOWN)
 
 # %% ../../nbs/reporting/08_tables.ipynb #fce07fb3
@@ -217,9 +209,8 @@ def rule_table(report: "Report") -> Table:
     if len(labels) > 2:
         pairs = [f"{b} over {a}" for a, b in combinations(labels, 2)]
         rows = [[at, c, *b] for at, c, b in zip(pairs, report.intercept, report.coef, strict=True)]
-        return Table(
-            "Score of each pair", ["pair", "intercept", *map(str, names)], rows, digits=digits
-        )
+        header = ["pair", "intercept", *map(str, names)]
+        return Table("Score of each pair", header, rows, digits=digits)
     weights, effects = report.coef[0], report.coef[0] * report._spread
     rows = [[names[j], weights[j], effects[j]] for j in np.argsort(-abs(effects), kind="stable")]
     threshold = 0 - report.intercept[0]
@@ -227,7 +218,7 @@ def rule_table(report: "Report") -> Table:
     title = f"{labels[1]} where the sum of weight x column exceeds {limit}, else {labels[0]}"
     return Table(title, ["column", "weight", "weight x sd"], rows, digits=digits)
 
-
+# %% ../../nbs/reporting/08_tables.ipynb #53ae3e75
 def rows_table(report: "Report") -> Table:
     """Each row's held-out verdict."""
     labels = report.classes.tolist()

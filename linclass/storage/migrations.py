@@ -25,7 +25,8 @@ from ..estimation.sufficient_statistics import summary_of_moments
 from ..inputs.checks import Array
 from ..inputs.priors import by_class
 from ..many_normals.populations import pair_matrix
-from ..reporting.report import Report, as_a_test, counts_of
+from ..reporting.report import as_a_test, counts_of
+from ..reporting.result import Report
 from .states import plain
 
 State = dict[str, Any]
