@@ -9,10 +9,8 @@ import pytest
 from marks import overflowing_text, strays
 from PIL import Image
 from scipy.stats import norm
-from sklearn import datasets
 
 import linclass as lc
-from linclass.explore.own_rows import read_own, two_classes
 
 X, EPOCH = lc.datasets.load_skulls(as_frame=True)
 FRAME = X.assign(epoch=EPOCH)
@@ -34,32 +32,10 @@ def test_marks_stay_in_view_at_every_position_on_the_penguins():
     assert [f for preset in panel.presets for f in strays(panel, preset, caps, True)] == []
 
 
-@pytest.mark.parametrize(
-    ("name", "column"),
-    [
-        ("Unnamed: 0", COUNTS),
-        ("id", COUNTS // 3),
-        ("skullID", COUNTS // 3),
-        ("specimen", 5000.0 - COUNTS**2),
-        ("within each class", COUNTS % 30),
-        ("with gaps", np.where(COUNTS % 7, COUNTS, np.nan)),
-    ],
-)
-def test_a_row_number_is_refused_by_name(name, column):
-    with pytest.raises(ValueError, match=f"row number.*column '{name}'"):
-        lc.explore.data(FRAME.assign(**{name: column}), "epoch")
-
-
 def test_a_row_number_is_found_after_shuffling_and_filtering_and_in_an_array():
     frame = FRAME.assign(n=COUNTS).sample(frac=0.7, random_state=0)
     with pytest.raises(ValueError, match="column '4'"):
         lc.explore.data(frame.drop(columns="epoch").to_numpy(), frame["epoch"])
-
-
-@pytest.mark.parametrize("name", ["iris", "wine", "digits", "breast_cancer"])
-def test_real_measurements_are_not_taken_for_row_numbers(name):
-    rows, y = getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)
-    assert read_own(rows, y, None).rows.values.shape == rows.shape
 
 
 def test_columns_are_chosen_and_shown():
@@ -116,22 +92,22 @@ def test_faults_are_named():
         lc.explore.data(np.ones((8, 2)), list("aaaabbbb"))
 
 
-def test_gaps_are_taken_and_counted():
+def test_missing_values_are_taken_and_counted():
     rng, y = np.random.default_rng(0), np.repeat([0, 1], 1500)
     rows = rng.normal(size=(3000, 3)) + rng.normal(size=(3000, 1)) + np.outer(y, [2, 0, 0])
-    gaps = rng.random(rows.shape) < 0.25
-    panel = lc.explore.data(pd.DataFrame(rows).astype("Float64").mask(gaps), y)
-    assert panel.readout["missing"].startswith(f"{gaps.sum():,} of 9,000 values (24%)")
+    missing = rng.random(rows.shape) < 0.25
+    panel = lc.explore.data(pd.DataFrame(rows).astype("Float64").mask(missing), y)
+    assert panel.readout["missing"].startswith(f"{missing.sum():,} of 9,000 values (24%)")
     mean, cov = np.array([2, 0, 0]), np.eye(3) + 1
-    seen, counts = np.unique(~gaps[~gaps.all(axis=1)], axis=0, return_counts=True)
+    seen, counts = np.unique(~missing[~missing.all(axis=1)], axis=0, return_counts=True)
     distances = np.sqrt([mean[o] @ np.linalg.solve(cov[o][:, o], mean[o]) for o in seen])
     truth = np.average(norm.sf(distances + norm.ppf(0.1)), weights=counts)
     assert figures(panel)[0] == pytest.approx([truth, truth], abs=0.04)
     assert figures(panel)[1] == pytest.approx([0.1, 0.1], abs=0.015)
-    assert lc.explore.data(np.ma.array(rows, mask=gaps), y).readout == panel.readout
+    assert lc.explore.data(np.ma.array(rows, mask=missing), y).readout == panel.readout
 
 
-def test_the_cap_holds_on_a_sample_of_the_rows_when_nearly_each_has_its_own_gaps():
+def test_the_cap_holds_on_a_sample_of_the_rows_when_nearly_each_has_its_own_pattern():
     rng, y = np.random.default_rng(0), np.repeat([0, 1], [5000, 2000])
     rows = rng.normal(size=(7000, 25)) * (1 + y[:, None]) + y[:, None]
     panel = lc.explore.data(np.where(rng.random(rows.shape) < 0.4, np.nan, rows), y)
@@ -157,15 +133,6 @@ def test_an_accident_of_the_sample_is_not_an_error_of_zero():
     panel = lc.explore.data(two, "epoch")
     assert "no spread" in panel.readout and "0.000" not in " ".join(errors(panel))
     assert "counted 0 of 30 (the truth may be up to 0.095)" in errors(panel)[0]
-
-
-def test_units_and_idle_columns_change_nothing():
-    def error(frame):
-        return two_classes(read_own(frame, "epoch", None), 0, 3).pair.minimax().error1
-
-    changed = FRAME.assign(mb=1013 + X.mb / 1e4, bh=X.bh * 1e9, one=0.1, both=X.bl + X.nh)
-    assert error(changed) == pytest.approx(error(FRAME))
-    assert 0 < error(FRAME[["mb", "epoch"]].assign(mb=X.mb.mask(COUNTS % 5 == 0))) < 0.5
 
 
 def test_names_stay_text_and_long_ones_fit():

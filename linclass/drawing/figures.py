@@ -65,17 +65,15 @@ def ellipse(centre: Array, cov: Array, radius: float = 1.0) -> Array:
     points: Array = centre[:, None] + vectors * np.sqrt(values.clip(0)) @ circle
     return points
 
-# %% ../../nbs/drawing/01_figures.ipynb #4263055d
+# %% ../../nbs/drawing/01_figures.ipynb #4fa9b898
 def boundary(b: Array, c: float, ax: Axes) -> Array:
-    """A stretch of the line b'x = c that crosses the axes, as rows x and y."""
+    """The two ends of the part of the line b'x = c that is in view, as rows x and y; or none."""
     limits = np.array([ax.get_xlim(), ax.get_ylim()])
-    centre, width = limits.mean(axis=1), np.ptp(limits, axis=1)
-    normal, level = b * width, c - b @ centre  # the same line, with the axes as a unit square
-    length = np.hypot(*normal)
-    if not abs(level) < length:
-        return np.empty((2, 0))
-    foot, along = normal * level / length**2, np.array([-normal[1], normal[0]]) / length
-    return np.array([centre + width * (foot - along), centre + width * (foot + along)]).T
+    corners = np.array([limits[0, [0, 1, 1, 0, 0]], limits[1, [0, 0, 1, 1, 0]]])
+    sides = b @ corners > c
+    edges = np.flatnonzero(sides[:-1] != sides[1:])
+    starts, steps = corners[:, edges], np.diff(corners)[:, edges]
+    return np.asarray(starts + steps * (c - b @ starts) / (b @ steps))
 
 # %% ../../nbs/drawing/01_figures.ipynb #9c643905
 def moving(ax: Axes, style: str = "-", **options: Any) -> Line2D:

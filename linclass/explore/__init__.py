@@ -50,6 +50,7 @@ from .scores import cut, likelihood_ratio, roc, worst_case
 from .theorems import canonical, envelope, fixed_error, minimax, weights
 from .uncertainty import candidates, distance_interval, hotelling
 
+# %% ../../nbs/explore/20_package.ipynb #f959eab6
 _all_ = [
     "rule",
     "cut",

@@ -13,11 +13,12 @@ from scipy.special import ndtr
 from ..drawing.canvas import Readout, Update
 from ..drawing.figures import BLACK, BLUE, GREEN, GREY, ORANGE, RED, labelled, moving
 from ..drawing.panel import Panel, Preset, Slider
+from .stage import bell
 
 # %% ../../nbs/explore/07_admissibility.ipynb #f03c7b58
 def _worlds_scene(figure: Figure, _case: None) -> Update:
     left, right = figure.subplots(1, 2)
-    labelled(left, "chance of being right in A", "chance of being right in B", "Rules")
+    labelled(left, "probability of being right in A", "probability of being right in B", "Rules")
     left.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     left.plot([0, 1], [1, 0], "s", color=GREY, label="stopped clocks")
     best = moving(left, color=GREY, label="best possible")
@@ -32,8 +33,8 @@ def _worlds_scene(figure: Figure, _case: None) -> Update:
     line, T = moving(right, color=GREEN), np.linspace(-6, 6, 300)
 
     def update(prior: float, n: int) -> Readout:
-        sd, cut = np.sqrt(2 / n), np.log((1 - prior) / prior) / n
-        in_a, in_b = ndtr((1 - cut) / sd), ndtr((1 + cut) / sd)
+        sd, c = np.sqrt(2 / n), np.log((1 - prior) / prior) / n
+        in_a, in_b = ndtr((1 - c) / sd), ndtr((1 + c) / sd)
         average = prior * in_a + (1 - prior) * in_b
         ends = np.clip([(average - (1 - prior)) / prior, average / prior], 0, 1)
         sign_t, sign_u = ndtr(1 / sd), ndtr(3 / np.sqrt(6 / n))
@@ -43,9 +44,9 @@ def _worlds_scene(figure: Figure, _case: None) -> Update:
         level.set_data(ends, (average - prior * ends) / (1 - prior))
         bayes.set_data([in_a], [in_b])
         nearest.set_data([plain], [plain])
-        line.set_data([cut, cut], [0, 0.93])
+        line.set_data([c, c], [0, 0.93])
         for mean, curve in worlds.items():
-            curve.set_data(T, np.exp(-(((T - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi)))
+            curve.set_data(T, bell(T, mean, sd))
         return {
             "Bayes rule is right in A": f"{in_a:.1%}",
             "in B": f"{in_b:.1%}",
@@ -54,7 +55,7 @@ def _worlds_scene(figure: Figure, _case: None) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/07_admissibility.ipynb #ec2cad4e
 def two_worlds() -> Panel:
     """Why a Bayes rule is admissible: move the prior between two sets of means.
 

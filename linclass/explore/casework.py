@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy import linalg, special, stats
+from scipy import special, stats
 
 from ..casework.identification import identify
 from ..casework.uncertainty import hotelling_pvalues
@@ -21,11 +21,11 @@ from ..drawing.canvas import Readout, Update
 from ..drawing.figures import BLACK, BLUE, GREY, PALETTE, RED, ellipse, labelled, moving
 from ..drawing.panel import Panel, Preset, Slider
 from ..estimation.missing import e_step
-from ..estimation.normal_theory import m_step
+from ..estimation.normal_theory import canonical_variates, m_step
 from ..estimation.patterns import stacks
 from ..inputs.checks import Array
 
-# %% ../../nbs/explore/16_casework.ipynb #ada911e2
+# %% ../../nbs/explore/16_casework.ipynb #82546b8e
 def _simulated_skulls() -> tuple[Array, Any]:
     rng, codes = np.random.default_rng(1), np.repeat(range(6), 120)
     means = 0.7 * rng.normal(size=(6, 20)) + 1.0 * rng.normal(size=(6, 1))
@@ -39,14 +39,14 @@ def _shuffled_penguins() -> tuple[Array, Any]:
     order = np.random.default_rng(0).permutation(len(X))
     return X[order], species[order]
 
-
+# %% ../../nbs/explore/16_casework.ipynb #7da7a13f
 def _posteriors(box: Array, X: Array, y: Any, filler: Any) -> Array:
     """Shape (p + 1, m, k), with the last 0, 1, ..., p columns replaced by `filler`."""
     p = X.shape[1]
     boxes = [np.where(np.arange(p) < p - removed, box, filler) for removed in range(p + 1)]
     return identify(np.vstack(boxes), X, y).posteriors.reshape(p + 1, len(box), -1)
 
-
+# %% ../../nbs/explore/16_casework.ipynb #ada911e2
 def _broken_scene(figure: Figure, load: Callable[[], Any]) -> Update:
     X, y = load()
     held = np.random.default_rng(0).permutation(np.arange(1, len(X), 2))
@@ -84,14 +84,14 @@ def _broken_scene(figure: Figure, load: Callable[[], Any]) -> Update:
         probabilities = zip(labels, judged[lost, i], strict=True)
         return {
             "measurements left": f"{p - lost} of {p}",
-            "posteriors": ", ".join(f"{label} {chance:.0%}" for label, chance in probabilities),
+            "posteriors": ", ".join(f"{label} {share:.0%}" for label, share in probabilities),
             "right in the box": f"{rights[0][lost]:.0%}",
             "if filled with means": f"{rights[1][lost]:.0%}",
         }
 
     return update
 
-
+# %% ../../nbs/explore/16_casework.ipynb #9efcbf41
 def broken() -> Panel:
     """Remove a specimen's measurements, and watch its posterior spread over the groups.
 
@@ -157,7 +157,7 @@ def _typicality_scene(figure: Figure, tail_df: float | None) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/16_casework.ipynb #55eb4eab
 def typicality() -> Panel:
     """Widen a group, and count how often each test rejects its true members.
 
@@ -237,9 +237,9 @@ def _em_scene(figure: Figure, by: int) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/16_casework.ipynb #7e69d169
 def em() -> Panel:
-    """Step through the EM algorithm, from gaps filled with the mean to the greatest likelihood.
+    """Step through the EM algorithm, from mean imputation to the greatest likelihood.
 
     Returns
     -------
@@ -277,18 +277,20 @@ def _variates_scene(figure: Figure, means: Array) -> Update:
     def update(angle: int, correlation: float) -> Readout:
         within = np.array([[1, correlation], [correlation, 1]])
         ratios = (ways @ between * ways).sum(axis=1) / (ways @ within * ways).sum(axis=1)
-        roots, axes = linalg.eigh(between, within)
+        whiten = np.linalg.inv(np.linalg.cholesky(within)).T
+        roots, axes = canonical_variates(means @ whiten, np.full(len(means), 1 / len(means)))
+        first = whiten @ axes[:, 0]
         for outline, mean in zip(outlines, means, strict=True):
             outline.set_data(*ellipse(mean, within, 1.5))
         line.set_data(*np.outer(ways[angle + 90], [-3.8, 3.8]))
-        best.set_data(*np.outer(axes[:, -1] / np.linalg.norm(axes[:, -1]), [-3.8, 3.8]))
+        best.set_data(*np.outer(first / np.linalg.norm(first), [3.8, -3.8]))
         curve.set_data(angles, ratios)
         mark.set_data([angle], [ratios[angle + 90]])
-        return {"your ratio": ratios[angle + 90], "largest eigenvalue": roots[-1]}
+        return {"your ratio": ratios[angle + 90], "largest eigenvalue": roots[0]}
 
     return update
 
-
+# %% ../../nbs/explore/16_casework.ipynb #e3f53ec3
 def variates() -> Panel:
     """Turn a score's direction, and find the one that separates three groups best.
 

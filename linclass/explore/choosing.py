@@ -17,12 +17,13 @@ from linclass.drawing.figures import (
     GREY,
     PURPLE,
     RED,
+    boundary,
     labelled,
     moving,
 )
 from ..drawing.panel import Panel, Slider
 from linclass.explore.stage import (
-    crossing,
+    PRIOR,
     error_plane,
     errors_of,
     presets_for,
@@ -36,7 +37,7 @@ from ..two_normals.normal_pair import NormalPair
 # %% ../../nbs/explore/05_choosing.ipynb #27dd90b9
 _CRITERIA = {
     "cap": Slider("cap on error 2", 0.005, 0.5, 0.02, 0.005),
-    "prior": Slider("prior of population 1", 0.01, 0.99, 0.8, 0.01),
+    "prior": PRIOR._replace(value=0.8),
     "cost": Slider("cost of error 2", 1, 100, 1, 1),
 }
 
@@ -73,7 +74,7 @@ def _criteria_scene(figure: Figure, pair: NormalPair) -> Update:
         prior_costs = np.array([prior, (1 - prior) * cost])
         risk = prior_costs @ [rules[2].error1, rules[2].error2]
         cap_line.set_data(right.get_xlim(), [cap, cap])
-        risk_line.set_data(*crossing(prior_costs, risk, right))
+        risk_line.set_data(*boundary(prior_costs, risk, right))
         return {
             f"errors, {name}": "{} and {}".format(*errors_of(rule).values())
             for name, rule in zip(colours, rules, strict=True)
@@ -81,7 +82,7 @@ def _criteria_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/05_choosing.ipynb #ef840b95
 def criteria(pair: NormalPair | None = None) -> Panel:
     """The fixed-error, minimax and Bayes rules, as three points on one frontier.
 
@@ -108,12 +109,9 @@ def criteria(pair: NormalPair | None = None) -> Panel:
     return Panel(_criteria_scene, _CRITERIA, presets_for(pair))
 
 # %% ../../nbs/explore/05_choosing.ipynb #588abade
-_PRIOR = Slider("prior of population 1", 0.01, 0.99, 0.45, 0.01)
-
-
 def _bayes_scene(figure: Figure, pair: NormalPair) -> Update:
     left, right = figure.subplots(1, 2)
-    passed = [pair.bayes((prior, 1 - prior)) for prior in np.linspace(_PRIOR.low, _PRIOR.high, 15)]
+    passed = [pair.bayes((prior, 1 - prior)) for prior in np.linspace(PRIOR.low, PRIOR.high, 15)]
     (show,) = rules_stage(left, pair, [GREEN], passed)
     reach = max([7.0, *(1.3 * abs(rule.y2 - rule.y1) for rule in passed if np.isfinite(rule.c))])
     y1, y2 = whole_frontier(pair)
@@ -140,7 +138,7 @@ def _bayes_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/05_choosing.ipynb #198edebd
 def bayes(pair: NormalPair | None = None) -> Panel:
     """The risk along the frontier, and the jump of its lowest point as the prior moves.
 
@@ -163,4 +161,5 @@ def bayes(pair: NormalPair | None = None) -> Panel:
     >>> lc.explore.bayes().start_at("Worse than a coin", prior=0.9).readout["best"]
     'a constant rule'
     """
-    return Panel(_bayes_scene, {"prior": _PRIOR}, presets_for(pair, "Two Bayes basins"))
+    sliders = {"prior": PRIOR._replace(value=0.45)}
+    return Panel(_bayes_scene, sliders, presets_for(pair, "Two Bayes basins"))

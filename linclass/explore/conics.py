@@ -25,18 +25,25 @@ from linclass.drawing.figures import (
     moving_contour,
 )
 from ..drawing.panel import Panel, Preset, Slider
-from .stage import dot_for, error_plane, note_for, presets_for, rules_stage, strips
+from linclass.explore.stage import (
+    PRIOR,
+    dot_for,
+    error_plane,
+    note_for,
+    presets_for,
+    rules_stage,
+    strips,
+)
 from ..two_normals.linear_rule import LinearRule
 from ..two_normals.normal_pair import NormalPair
 from ..two_normals.quadratic_tails import AccuracyError
 from ..two_normals.rule_sets import quadratic_curve
 from ..two_normals.simulation import simulated_risks, with_idle
 
-_PRIOR = Slider("prior of population 1", 0.01, 0.99, 0.5, 0.01)
-_GAP_DECIMALS = 12  # two risks that agree this far differ only by rounding
+_RISK_DECIMALS = 12  # two risks that agree this far differ only by rounding
 _FITS, _MOST_IDLE = 24, 8
 
-# %% ../../nbs/explore/11_conics.ipynb #d996d77d
+# %% ../../nbs/explore/11_conics.ipynb #3d70e92a
 def _conic_for(ax: Axes, pair: NormalPair) -> Callable[[Any], None]:
     """A function that shows a quadratic rule on the background of `rules_stage`."""
     if len(pair.mean1) > 2:
@@ -51,11 +58,11 @@ def _conic_for(ax: Axes, pair: NormalPair) -> Callable[[Any], None]:
 
     return show
 
-
+# %% ../../nbs/explore/11_conics.ipynb #0ceef8ee
 def _quadratic_scene(figure: Figure, pair: NormalPair) -> Update:
     left, right = figure.subplots(1, 2)
     ends: list[Any] = []
-    for prior in (_PRIOR.low, _PRIOR.high):
+    for prior in (PRIOR.low, PRIOR.high):
         ends.append(pair.bayes((prior, 1 - prior)))
         with suppress(AccuracyError):
             ends.append(pair.quadratic((prior, 1 - prior)))
@@ -83,14 +90,14 @@ def _quadratic_scene(figure: Figure, pair: NormalPair) -> Update:
         return {
             "risk of the best line": linear,
             "risk of the conic": conic,
-            "gap": round(linear - conic, _GAP_DECIMALS) + 0,
+            "gap": round(linear - conic, _RISK_DECIMALS) + 0,
         }
 
     return update
 
-
+# %% ../../nbs/explore/11_conics.ipynb #525f6218
 def quadratic(pair: NormalPair | None = None) -> Panel:
-    """The likelihood-ratio conic and the best line, with the gap between their risks.
+    """The likelihood-ratio conic and the best line, with the difference between their risks.
 
     The slider is `prior`, that of population 1. The risks are those of `NormalPair.compare`.
 
@@ -115,9 +122,9 @@ def quadratic(pair: NormalPair | None = None) -> Panel:
     presets["One root equal to 1: a parabola"] = Preset(
         NormalPair([0, 0], np.diag([1, 0.25]), [2, 0], np.eye(2))
     )
-    return Panel(_quadratic_scene, {"prior": _PRIOR}, presets)
+    return Panel(_quadratic_scene, {"prior": PRIOR}, presets)
 
-# %% ../../nbs/explore/11_conics.ipynb #2e4d0b7b
+# %% ../../nbs/explore/11_conics.ipynb #fb537a5f
 def _robustness_scene(figure: Figure, pair: NormalPair) -> Update:
     ax = figure.subplots()
     _, *known = pair.compare().risks.values()
@@ -136,7 +143,7 @@ def _robustness_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/11_conics.ipynb #2e4d0b7b
 def robustness(pair: NormalPair | None = None) -> Panel:
     """Shrink the training sample or thicken the tails, and see whether the conic still leads.
 

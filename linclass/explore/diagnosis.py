@@ -36,25 +36,23 @@ def _joined(lines: list[Array]) -> Array:
         [np.column_stack([line, [np.nan, np.nan]]) for line in lines] or [np.empty((2, 0))]
     )
 
-# %% ../../nbs/explore/19_diagnosis.ipynb #10a18730
+# %% ../../nbs/explore/19_diagnosis.ipynb #15d2bbb7
 def _coverage(ends: Array, errors: Array) -> Array:
-    """The chance that the interval holds each error; `ends` has a row for each count."""
+    """The probability that the interval holds each error; `ends` has a row for each count."""
     n, holds = len(ends) - 1, (ends[:, :1] <= errors) & (errors <= ends[:, 1:])
     first, last = holds.argmax(axis=0), n - holds[::-1].argmax(axis=0)
     below = np.where(first > 0, bdtr((first - 1).clip(0), n, errors), 0)
     return np.asarray((bdtr(last, n, errors) - below) * holds.any(axis=0))
 
-
+# %% ../../nbs/explore/19_diagnosis.ipynb #10a18730
 def _error_bars_scene(figure: Figure, _case: None) -> Update:
     left, right = figure.subplots(1, 2)
     luck, errors = np.random.default_rng(1).random((40, 400)), np.linspace(0.002, 0.5, 250)
     labelled(left, "study", "error").set(xlim=(0, 41), ylim=(-0.02, 1.02))
-    labelled(right, "true error", "chance of holding it").set(xlim=(0, 0.51), ylim=(0, 1.02))
+    labelled(right, "true error", "probability of holding it").set(xlim=(0, 0.51), ylim=(0, 1.02))
     right.axhline(_LEVEL, color=GREY, lw=1, ls=":")
-    held, missed = (
-        moving(left, color=BLUE, label="exact interval"),
-        moving(left, color=RED, label="missed"),
-    )
+    held = moving(left, color=BLUE, label="exact interval")
+    missed = moving(left, color=RED, label="missed")
     truth = moving(left, color=BLACK, lw=1, label="true error")
     exact = moving(right, color=BLUE, lw=1)
     usual = moving(right, color=ORANGE, lw=1, label="two standard errors")
@@ -83,7 +81,7 @@ def _error_bars_scene(figure: Figure, _case: None) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/19_diagnosis.ipynb #365553f9
 def error_bars() -> Panel:
     """Intervals for an error from many studies, and how often they hold the truth.
 
@@ -142,7 +140,7 @@ def _roc_area_scene(figure: Figure, _case: None) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/19_diagnosis.ipynb #0e46f0ca
 def roc_area() -> Panel:
     """The ROC curves of many studies, and DeLong's variance beside the spread of their areas.
 
@@ -204,7 +202,7 @@ def _predictive_scene(figure: Figure, _case: None) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/19_diagnosis.ipynb #434f2161
 def predictive_values() -> Panel:
     """What a test's verdict is worth, as the illness becomes rarer.
 

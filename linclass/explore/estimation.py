@@ -11,34 +11,47 @@ from matplotlib.figure import Figure
 from scipy.special import ndtr
 
 from ..drawing.canvas import Readout, Update
-from ..drawing.figures import BLACK, BLUE, GREEN, GREY, ORANGE, RED, labelled, moving
+from linclass.drawing.figures import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    RED,
+    boundary,
+    labelled,
+    moving,
+)
 from ..drawing.panel import Panel, Preset, Slider
 from ..estimation.leave_one_out import left_out_margin
-from ..estimation.regularisation import effective_df, sampling_share
-from .stage import crossing
+from ..estimation.regularisation import effective_df, regularised, sampling_share
 from ..inputs.checks import Array
+from ..many_normals.equaliser import fisher_scores
+from ..two_normals.margins import margins
 
 # %% ../../nbs/explore/18_estimation.ipynb #881d96c8
-def _summaries(rows: Array) -> tuple[Array, Array, Array]:
-    """The midpoint of the means, their difference, and the pooled covariance."""
+def _summaries(rows: Array) -> tuple[Array, Array]:
+    """The difference of the means, and the pooled covariance."""
     means = rows.mean(axis=-2)
     offsets = rows - means[..., None, :]
     pooled = (offsets.mT @ offsets).mean(axis=-3) / (rows.shape[-2] - 1)
-    return means.mean(axis=-2), means[..., 1, :] - means[..., 0, :], pooled
+    return means[..., 1, :] - means[..., 0, :], pooled
 
 
 def _solved(matrices: Array, vectors: Array) -> Array:
     return np.asarray(np.linalg.solve(matrices, vectors[..., None])[..., 0])
 
 
-def _fisher(rows: Array) -> tuple[Array, float]:
-    middle, delta, pooled = _summaries(rows)
-    b = _solved(pooled, delta)
-    return b, float(b @ middle)
+def _fisher(first: Array, second: Array) -> tuple[Array, float]:
+    """The direction and the threshold for one study, whose classes may differ in size."""
+    scatter = sum((len(rows) - 1) * np.cov(rows.T) for rows in (first, second))
+    means = np.array([first.mean(axis=0), second.mean(axis=0)])
+    slopes, offsets = fisher_scores(means, np.asarray(scatter), np.ones(2))
+    return slopes[1] - slopes[0], offsets[0] - offsets[1]
 
 # %% ../../nbs/explore/18_estimation.ipynb #5c36457b
 def _optimism_scene(figure: Figure, distance: float) -> Update:
-    ax = labelled(figure.subplots(), "error by the formula", "true error", "Forty studies")
+    ax = labelled(figure.subplots(), "plug-in error rate", "true error", "Forty studies")
     best = ndtr(-distance / 2)
     ax.plot([0, 0.6], [0, 0.6], color=GREY, label="an honest formula")
     ax.axhline(best, color=GREEN, ls="--", label="with known parameters")
@@ -49,7 +62,7 @@ def _optimism_scene(figure: Figure, distance: float) -> Update:
     rows[:, 1, :, 0] += distance
 
     def update(p: int, n: int) -> Readout:
-        _, delta, pooled = _summaries(rows[:, :, :n, :p])
+        delta, pooled = _summaries(rows[:, :, :n, :p])
         b = _solved(pooled, delta)
         claimed = ndtr(-np.sqrt((b * delta).sum(axis=1)) / 2)
         true = ndtr(-distance * b[:, 0] / np.linalg.norm(b, axis=1) / 2)
@@ -58,9 +71,9 @@ def _optimism_scene(figure: Figure, distance: float) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/18_estimation.ipynb #1a763a7d
 def optimism() -> Panel:
-    """Add useless measurements: the formula's error falls while the true error rises.
+    """Add useless measurements: the plug-in error rate falls while the true error rises.
 
     Returns
     -------
@@ -85,13 +98,13 @@ def _shrinkage_scene(figure: Figure, case: tuple[float, float]) -> Update:
     shift *= 3 / np.sqrt(shift @ np.linalg.solve(cov, shift))
     rows = np.random.default_rng(0).normal(size=(30, 2, n, 20)) @ np.linalg.cholesky(cov).T
     rows[:, 1] += shift
-    _, delta, pooled = _summaries(rows)
+    delta, pooled = _summaries(rows)
     sd = np.sqrt(pooled.diagonal(axis1=1, axis2=2))
     pooled /= sd[:, None] * sd[..., None]
     roots = np.linalg.eigvalsh(pooled[0])[::-1]
 
     def error(s: float) -> float:
-        b = _solved((1 - s) * pooled + s * np.eye(20), delta / sd) / sd
+        b = _solved(regularised(pooled, np.eye(20), np.array([s]), np.zeros(1)), delta / sd) / sd
         return float(ndtr(-b @ shift / np.sqrt((b @ cov * b).sum(axis=1)) / 2).mean())
 
     left, right = figure.subplots(1, 2)
@@ -103,20 +116,18 @@ def _shrinkage_scene(figure: Figure, case: tuple[float, float]) -> Update:
     grid = np.linspace(0, 1, 34) ** 2
     right.plot(grid, [error(s) for s in grid], color=BLUE)
     right.axhline(ndtr(-1.5), color=GREEN)
-    shrunk, dot = (
-        moving(left, "o-", color=BLUE, ms=4, label="shrunk"),
-        moving(right, "o", color=BLUE),
-    )
+    shrunk = moving(left, "o-", color=BLUE, ms=4, label="shrunk")
+    dot = moving(right, "o", color=BLUE)
 
     def update(shrinkage: float) -> Readout:
         shrunk.set_data(steps + 1, (1 - shrinkage) * roots + shrinkage)
         dot.set_data([shrinkage], [true := error(shrinkage)])
-        free = effective_df(roots, np.array([shrinkage / (1 - shrinkage)]))[0]
-        return {"free directions": free, "true error": true, "with no shrinkage": error(0)}
+        df = effective_df(roots, np.array([shrinkage / (1 - shrinkage)]))[0]
+        return {"free directions": df, "true error": true, "with no shrinkage": error(0)}
 
     return update
 
-
+# %% ../../nbs/explore/18_estimation.ipynb #337b52e2
 def shrinkage() -> Panel:
     """Shrink a sample's eigenvalues toward 1, and watch the true error of the rule.
 
@@ -134,9 +145,8 @@ def shrinkage() -> Panel:
         "Mild correlations": Preset((0.4, 1.0)),
         "The signal is in a contrast": Preset((0.95, -1.0), {"shrinkage": 0.1}),
     }
-    return Panel(
-        _shrinkage_scene, {"shrinkage": Slider("shrinkage", 0.0, 0.98, 0.5, 0.02)}, presets
-    )
+    sliders = {"shrinkage": Slider("shrinkage", 0.0, 0.98, 0.5, 0.02)}
+    return Panel(_shrinkage_scene, sliders, presets)
 
 # %% ../../nbs/explore/18_estimation.ipynb #9dcc88de
 def _pooling_scene(figure: Figure, _: None) -> Update:
@@ -163,9 +173,9 @@ def _pooling_scene(figure: Figure, _: None) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/18_estimation.ipynb #60a07cf4
 def pooling() -> Panel:
-    """Make two covariances differ, and compare the best pooling with the chance share.
+    """Make two covariances differ, and compare the best pooling with the sampling share.
 
     Returns
     -------
@@ -185,7 +195,7 @@ def pooling() -> Panel:
 
 # %% ../../nbs/explore/18_estimation.ipynb #f83c1894
 def _lucky_scene(figure: Figure, _: None) -> Update:
-    ax = labelled(figure.subplots(), "rows a class", "chance that some column separates")
+    ax = labelled(figure.subplots(), "rows a class", "probability that some column separates")
     ax.set(xlim=(1.7, 12.3), ylim=(-0.04, 1.04))
     sizes, curve = np.arange(2, 13), moving(ax, "o-", color=RED)
 
@@ -196,7 +206,7 @@ def _lucky_scene(figure: Figure, _: None) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/18_estimation.ipynb #9a5ad9fa
 def lucky_zero() -> Panel:
     """How often a column of coin flips is constant in each class, and differs between them.
 
@@ -214,22 +224,23 @@ def lucky_zero() -> Panel:
     return Panel(_lucky_scene, sliders, {"Fair coins": Preset()})
 
 # %% ../../nbs/explore/18_estimation.ipynb #b3ce3f68
-def _wild_scene(figure: Figure, _: None) -> Update:
+def _outlier_scene(figure: Figure, _: None) -> Update:
     shift, clean = np.array([3.0, 1.0]), np.random.default_rng(1).normal(size=(2, 40, 2))
     clean[1] += shift
 
     def fitted(slip: float) -> tuple[Array, float, float]:
         rows = clean.copy()
         rows[1, 0, 0] += slip
-        b, c = _fisher(rows)
-        return b, c, float(ndtr(np.array([-c, c - b @ shift]) / np.linalg.norm(b)).mean())
+        b, c = _fisher(*rows)
+        sd = float(np.linalg.norm(b))
+        return b, c, float(ndtr(-margins(b, c, 0 * shift, sd, shift, sd)).mean())
 
     left, right = figure.subplots(1, 2)
     labelled(left, "measurement 1", "measurement 2", "The other 79 rows")
     left.plot(*clean[0].T, "o", color=BLUE, ms=3)
     left.plot(*clean[1, 1:].T, "^", color=ORANGE, ms=3)
     left.set(xlim=(-4, 7), ylim=(-3.5, 4))
-    left.plot(*crossing(*fitted(0)[:2], left), "--", color=GREY, label="with no slip")
+    left.plot(*boundary(*fitted(0)[:2], left), "--", color=GREY, label="with no slip")
     labelled(right, "slip, in standard deviations", "true error", "What it costs")
     slips = np.linspace(0, 200, 101)
     right.plot(slips, [fitted(slip)[2] for slip in slips], color=RED)
@@ -237,13 +248,13 @@ def _wild_scene(figure: Figure, _: None) -> Update:
 
     def update(slip: int) -> Readout:
         b, c, error = fitted(slip)
-        line.set_data(*crossing(b, c, left))
+        line.set_data(*boundary(b, c, left))
         dot.set_data([slip], [error])
         return {"true error": error, "with no slip": fitted(0)[2]}
 
     return update
 
-
+# %% ../../nbs/explore/18_estimation.ipynb #12d941ee
 def wild_cell() -> Panel:
     """Mistype one cell, and see the rule turn away from its best measurement.
 
@@ -258,12 +269,12 @@ def wild_cell() -> Panel:
     ['slip']
     """
     sliders = {"slip": Slider("slip in one cell", 0, 200, 100, 2)}
-    return Panel(_wild_scene, sliders, {"Forty rows a class": Preset()})
+    return Panel(_outlier_scene, sliders, {"Forty rows a class": Preset()})
 
 # %% ../../nbs/explore/18_estimation.ipynb #48ffe75d
 def _scores_and_leverages(rows: Array) -> tuple[Array, Array, Array, Array]:
-    """For the second class's rows: g and h, with the gap and kappa."""
-    n, (_, delta, pooled) = rows.shape[1], _summaries(rows)
+    """For the second class's rows: g and h, with b'delta and kappa."""
+    n, (delta, pooled) = rows.shape[1], _summaries(rows)
     b, d = _solved(pooled, delta), rows[1] - rows[1].mean(axis=0)
     h = (d * np.linalg.solve(pooled, d.T).T).sum(axis=1)
     return d @ b, h, np.asarray(b @ delta), np.asarray(n / (n - 1) / (2 * n - 2))
@@ -277,24 +288,21 @@ def _leave_one_out_scene(figure: Figure, _: None) -> Update:
     ax.plot(*first.T, "o", color=BLUE)
     ax.plot(*rest.T, "^", color=ORANGE)
     ax.set(xlim=(-4, 7), ylim=(-7, 7))
-    scatter = 7 * np.cov(first.T) + 6 * np.cov(rest.T)
-    b = np.linalg.solve(scatter, rest.mean(axis=0) - first.mean(axis=0))
-    without = crossing(b, float(b @ (rest.mean(axis=0) + first.mean(axis=0)) / 2), ax)
-    ax.plot(*without, "--", color=BLACK, label="fitted without it")
+    ax.plot(*boundary(*_fisher(first, rest), ax), "--", color=BLACK, label="fitted without it")
     line = moving(ax, color=RED, lw=2, label="fitted with it")
     star = moving(ax, "*", color=ORANGE, mec=BLACK, ms=15, label="the row")
 
     def update(across: float, up: float) -> Readout:
         rows[1, 0] = across, up
         g, h, gap, kappa = _scores_and_leverages(rows)
-        line.set_data(*crossing(*_fisher(rows), ax))
+        line.set_data(*boundary(*_fisher(*rows), ax))
         star.set_data([across], [up])
         held = left_out_margin(g, h, gap, 1 / 7, kappa)[0]
         return {"leverage": h[0], "ordinary margin": g[0] + gap / 2, "held-out margin": held}
 
     return update
 
-
+# %% ../../nbs/explore/18_estimation.ipynb #346e84f4
 def leave_one_out() -> Panel:
     """Move one row about, and see how far it drags the line that judges it.
 
@@ -335,14 +343,14 @@ def _repeats_scene(figure: Figure, _: None) -> Update:
         total = each.sum(axis=2, keepdims=True)
         by_row = _nearer_mean(x, (total - x) / (10 * m - 1), total[:, ::-1] / (10 * m))
         by_subject = _nearer_mean(x, (total - each) / (9 * m), (total - each)[:, ::-1] / (9 * m))
-        for (name, curve), margins in zip(curves.items(), (by_row, by_subject), strict=True):
-            curve.set_data(np.quantile(margins, levels), levels)
-            errors[f"error, {name}"] = np.mean(margins < 0)
+        for (name, curve), held in zip(curves.items(), (by_row, by_subject), strict=True):
+            curve.set_data(np.quantile(held, levels), levels)
+            errors[f"error, {name}"] = np.mean(held < 0)
         return errors
 
     return update
 
-
+# %% ../../nbs/explore/18_estimation.ipynb #a0b659f1
 def repeats() -> Panel:
     """Measure each subject many times, and see leaving out a row find a signal in noise.
 
@@ -389,7 +397,7 @@ def _leverage_scene(figure: Figure, distance: float) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/18_estimation.ipynb #f85d0b03
 def leverage() -> Panel:
     """Compare each row's held-out margin with the one that the class's moments alone would give.
 

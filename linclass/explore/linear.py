@@ -17,6 +17,7 @@ from linclass.drawing.figures import (
     GREY,
     ORANGE,
     RED,
+    boundary,
     ellipse,
     labelled,
     moving,
@@ -24,7 +25,6 @@ from linclass.drawing.figures import (
 from ..drawing.panel import Panel, Preset, Slider
 from linclass.explore.stage import (
     caption,
-    crossing,
     data_plane,
     direction_at,
     error_plane,
@@ -34,11 +34,13 @@ from linclass.explore.stage import (
     margin_plane,
     presets_for,
     rules_stage,
+    shade_for,
+    spreads_of,
 )
 from ..inputs.tables import cell
 from ..two_normals.normal_pair import NormalPair
 
-_CUT_END = 3.0  # of the cut's slider, in overall standard deviations
+_FARTHEST = 3.0  # the end of the threshold's slider, in overall standard deviations
 _SAME_ROOTS = 1e-9  # roots that differ by a smaller share than this differ only by rounding
 
 # %% ../../nbs/explore/02_linear.ipynb #2c9b0362
@@ -46,15 +48,12 @@ def _rule_scene(figure: Figure, pair: NormalPair) -> Update:
     centre, delta = (pair.mean1 + pair.mean2) / 2, pair.mean2 - pair.mean1
     overall = (pair.cov1 + pair.cov2) / 2 + np.outer(delta, delta) / 4
     left, right = figure.subplots(1, 2)
-    data_plane(left, pair, ellipse(centre, overall, _CUT_END).T)
+    data_plane(left, pair, ellipse(centre, overall, _FARTHEST).T)
     show = line_for(left, color=BLACK, lw=2)
     labelled(right, "score b'x, standardised", "density, scaled to fit", "The scores")
     right.set(xlim=(-4.5, 4.5), ylim=(0, 1.08), yticks=[])
     curves = [moving(right, color=colour) for colour in (BLUE, ORANGE)]
-    tails = [
-        right.fill([0], [0], color=colour, alpha=0.5, lw=0, animated=True, label=name)[0]
-        for colour, name in ((BLUE, "error 1"), (ORANGE, "error 2"))
-    ]
+    tails = shade_for(right, BLUE, "error 1", 0.5), shade_for(right, ORANGE, "error 2", 0.5)
     mark, z = moving(right, color=BLACK, lw=2, label="the cut"), np.linspace(-5, 5, 101)
 
     def update(angle: float, cut: float) -> Readout:
@@ -63,23 +62,22 @@ def _rule_scene(figure: Figure, pair: NormalPair) -> Update:
         rule = pair.evaluate(b, float(b @ centre) + cut)
         show(rule)
         mark.set_data([cut, cut], [0, 1.08])
-        sds = np.sqrt([b @ pair.cov1 @ b, b @ pair.cov2 @ b])
+        sds = spreads_of(pair, b)
         for i, (side, y) in enumerate([(1, rule.y1), (-1, rule.y2)]):
             steps = np.r_[z, np.linspace(np.clip(y, -5, 5), 5, 60)]  # the curve, then its tail
             x = np.clip(side * (sds[i] * steps - b @ delta / 2), -4.5, 4.5)
             height = sds.min() / sds[i] * np.exp(-(steps**2) / 2)
             curves[i].set_data(x[: len(z)], height[: len(z)])
-            x, height = x[len(z) :], height[len(z) :]
-            tails[i].set_xy(np.column_stack([[x[0], *x, x[-1]], [0, *height, 0]]))
+            tails[i](x[len(z) :], height[len(z) :])
         return {**errors_of(rule), "margin y1": rule.y1, "margin y2": rule.y2}
 
     return update
 
-
+# %% ../../nbs/explore/02_linear.ipynb #9eb5366d
 def rule(pair: NormalPair | None = None) -> Panel:
     """Turn and slide a line, and watch its two errors.
 
-    The sliders are `angle`, in degrees, and `cut`, in standard deviations from midway.
+    The sliders are `angle`, in degrees, and `cut`, the threshold in standard deviations from midway.
 
     Parameters
     ----------
@@ -101,7 +99,7 @@ def rule(pair: NormalPair | None = None) -> Panel:
     """
     sliders = {
         "angle": Slider("direction, degrees", -180, 180, 30, 1),
-        "cut": Slider("cut", -_CUT_END, _CUT_END, 0.0, 0.02),
+        "cut": Slider("cut", -_FARTHEST, _FARTHEST, 0.0, 0.02),
     }
     return Panel(_rule_scene, sliders, presets_for(pair, planar=True))
 
@@ -132,12 +130,12 @@ def _tangent_scene(figure: Figure, pair: NormalPair) -> Update:
                 np.sqrt(size * t) * np.cos(quarter), np.sqrt(size * (1 - t)) * np.sin(quarter)
             )
         dot.set_data([best.y1], [best.y2])
-        line.set_data(*crossing(np.sqrt([var1, var2]), gap, right))
+        line.set_data(*boundary(np.sqrt([var1, var2]), gap, right))
         return {"size (2.9) for your direction": gap**2 / mixed, "largest possible": largest}
 
     return update
 
-
+# %% ../../nbs/explore/02_linear.ipynb #6989d655
 def tangent(pair: NormalPair | None = None) -> Panel:
     """Theorem 1: the admissible direction is the one whose line touches the largest ellipse.
 
@@ -194,7 +192,7 @@ def _frontier_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/02_linear.ipynb #2bae6fcd
 def frontier(pair: NormalPair | None = None) -> Panel:
     """Move the weight t along the frontier, with the data plane and the error plane linked.
 
@@ -235,28 +233,24 @@ def _exceptional_scene(figure: Figure, case: tuple[float, float, float]) -> Upda
     mirror = moving(left, "--", color=BLACK, label="as good")
     y2 = np.linspace(-3, 1, 161)
     y1 = exact.frontier(y2).y1
-    limit = (
-        -smallest * shift / (largest - smallest)
-        if largest > smallest * (1 + _SAME_ROOTS)
-        else -np.inf
-    )
+    distinct = largest > smallest * (1 + _SAME_ROOTS)
+    limit = -smallest * shift / (largest - smallest) if distinct else -np.inf
     labelled(right, "margin $y_1$", "margin $y_2$", "The plane of margins")
-    right.plot(y1[y2 >= limit], y2[y2 >= limit], color=GREY, lw=5, alpha=0.5, label="Theorem 2")
-    right.plot(
-        y1[y2 < limit], y2[y2 < limit], color=GREEN, lw=5, alpha=0.5, label="hyperbola (4.11)"
-    )
+    for part, colour, name in (
+        (y2 >= limit, GREY, "Theorem 2"),
+        (y2 < limit, GREEN, "hyperbola (4.11)"),
+    ):
+        right.plot(y1[part], y2[part], color=colour, lw=5, alpha=0.5, label=name)
     shifted = NormalPair([0, 0], cov1, [shift, 0.5], np.eye(2))  # no shift does better
     right.update_datalim(np.column_stack([shifted.frontier(y2).y1, y2]))
-    curve, dot = (
-        moving(right, color=BLACK, lw=1, label="with the shift"),
-        moving(right, "o", color=BLACK),
-    )
+    curve = moving(right, color=BLACK, lw=1, label="with the shift")
+    dot = moving(right, "o", color=BLACK)
 
     def update(margin: float, sideways: float) -> Readout:
         pair = NormalPair([0, 0], cov1, [shift, sideways], np.eye(2))
         rule = pair.frontier(margin)[0]
         show(rule)
-        mirror.set_data(*crossing(rule.b * [1, -1], rule.c if sideways == 0 else np.inf, left))
+        mirror.set_data(*boundary(rule.b * [1, -1], rule.c if sideways == 0 else np.inf, left))
         centre.set_data([shift], [sideways])
         curve.set_data(pair.frontier(y2).y1, y2)
         dot.set_data([rule.y1], [rule.y2])
@@ -265,7 +259,7 @@ def _exceptional_scene(figure: Figure, case: tuple[float, float, float]) -> Upda
 
     return update
 
-
+# %% ../../nbs/explore/02_linear.ipynb #83a1c9af
 def exceptional(pair: NormalPair | None = None) -> Panel:
     """Section 4: where the weights run out, and the best rule tilts.
 

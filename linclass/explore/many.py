@@ -21,7 +21,7 @@ from ..many_normals.family import make_family
 from ..many_normals.machines import Machine, machine_matrix
 from ..many_normals.margins import View, exact, margins
 
-# %% ../../nbs/explore/13_many.ipynb #126fd266
+# %% ../../nbs/explore/13_many.ipynb #d8a24a56
 _NAMES = "ABCD"
 _EXTENT = (-6.0, 6.0, -4.6, 5.4)
 _APART = 0.01  # C stops this short of another mean: equal means give a wall no direction
@@ -35,7 +35,7 @@ def _machine(means: Array, spreads: Array, share: float) -> Machine:
     end = equaliser.equalise(lambda c: margins(view, coef, c, exact)[::2], start, np.eye(k) - 1 / k)
     return Machine(np.zeros(2), coef, start + share * (end - start))
 
-
+# %% ../../nbs/explore/13_many.ipynb #6f2415ca
 def _moving_matrix(ax: Axes, k: int) -> Callable[[Array], None]:
     """A function that writes an error matrix, with each row's error as a bar beside it."""
     labelled(ax, "called", "member of", "The error matrix, %")
@@ -61,6 +61,14 @@ def _moving_matrix(ax: Axes, k: int) -> Callable[[Array], None]:
 
     return show
 
+# %% ../../nbs/explore/13_many.ipynb #eaf2ba2c
+def _claim(equal_spreads: bool, share: float) -> str:
+    if share == 1:
+        return "minimax among " + ("all rules" if equal_spreads else "machines with these slopes")
+    if equal_spreads:
+        return f"Bayes among all rules, for {'unequal' if share else 'equal'} priors"
+    return "Fisher's, with other offsets" if share else "Fisher's"
+
 
 def _scene(figure: Figure, others: Array) -> Update:
     k = len(others) + 1
@@ -85,27 +93,16 @@ def _scene(figure: Figure, others: Array) -> Update:
         for ring, name, mean, cov in zip(rings, names, means, family.covs, strict=True):
             ring.set_data(*ellipse(mean, cov))
             name.set_position(mean)
-        errors, equal = 1 - probabilities.diagonal(), round(spread, 2) == 1
-        claim = (
-            "Bayes among all rules"
-            if equal
-            else "Fisher's, with other offsets"
-            if equalise
-            else "Fisher's"
-        )
-        if round(equalise, 2) == 1:
-            claim = "minimax among " + ("all rules" if equal else "machines with these slopes")
-        elif equal:
-            claim += ", for unequal priors" if equalise else ", for equal priors"
+        errors = 1 - probabilities.diagonal()
         return {
             "worst error": f"{errors.max():.1%}",
             "mean error": f"{errors.mean():.1%}",
-            "this rule is": claim,
+            "this rule is": _claim(round(spread, 2) == 1, round(equalise, 2)),
         }
 
     return update
 
-
+# %% ../../nbs/explore/13_many.ipynb #465ad10f
 def populations() -> Panel:
     """Move one of three or four populations, while their regions and error matrix follow.
 

@@ -67,7 +67,7 @@ def _distance_scene(figure: Figure, means: Array) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/08_metrics.ipynb #5762e125
 def mahalanobis() -> Panel:
     """Change the covariance, and watch which of two populations is the nearer.
 
@@ -107,10 +107,8 @@ def _scatter_scene(figure: Figure, known: Array) -> Update:
         F = 3 * means.mean(axis=0) - 2 * means[0]
         df = float((sizes - 1).sum())
         S, picks = df * spread**2 * np.eye(2), []
-        W, layout = (
-            S + np.cov(means.T, fweights=sizes) * (sizes.sum() - 1),
-            layout_of(means, sizes, S / df),
-        )
+        W = S + np.cov(means.T, fweights=sizes) * (sizes.sum() - 1)
+        layout = layout_of(means, sizes, S / df)
         for (ring, marks), M, freedom in zip(sides, [S, W], [np.inf, df], strict=True):
             farthest = layout_of(np.vstack([F, known]), sizes, M).squared_distances.max()
             ring.set_data(*ellipse(F, M, np.sqrt(farthest)))
@@ -121,7 +119,7 @@ def _scatter_scene(figure: Figure, known: Array) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/08_metrics.ipynb #239bcfe7
 def unknown_covariance() -> Panel:
     """Srivastava's Theorem 2: the mean farthest from F, by the pooled and by the total scatter.
 

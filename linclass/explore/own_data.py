@@ -35,10 +35,10 @@ def _cautions(data: Labelled, classes: tuple[int, int], fitted: TwoClasses) -> d
     names, values = data.rows.columns or (), data.rows.values[np.isin(data.codes, classes)]
     more = f" and {len(names) - _COLUMNS_NAMED} more" * (len(names) > _COLUMNS_NAMED)
     notes = {"columns used": ", ".join(names[:_COLUMNS_NAMED]) + more}
-    if (gaps := np.isnan(values)).any():
+    if (missing := np.isnan(values)).any():
         notes["missing"] = (
-            f"{gaps.sum():,} of {gaps.size:,} values ({100 * gaps.mean():.2g}%), in "
-            f"{gaps.any(axis=1).sum():,} of {len(gaps):,} rows; the curve is for complete rows"
+            f"{missing.sum():,} of {missing.size:,} values ({100 * missing.mean():.2g}%), in "
+            f"{missing.any(axis=1).sum():,} of {len(missing):,} rows; the curve is for complete rows"
         )
     if (judged := sum(map(len, fitted.samples))) < fitted.sizes.sum():
         notes["counted on"] = f"{judged:,} rows taken at random"
@@ -62,14 +62,14 @@ def _both_errors(formula: float, counted: float, n: int) -> str:
     bound = "" if counted else f" (the truth may be up to {1 - 0.05 ** (1 / n):.2g})"
     return f"formula {claim}, counted {round(counted * n)} of {n:,}{bound}"
 
-# %% ../../nbs/explore/15_own_data.ipynb #2c7e794c
+# %% ../../nbs/explore/15_own_data.ipynb #1ea6d8b0
 def _histograms_for(ax: Axes, names: list[str]) -> Callable[[list[Array]], None]:
-    """A function that draws each class's scores, which are measured from the cut."""
+    """A function that draws each class's scores, which are measured from the threshold."""
     labelled(ax, "score, from the lowest to the highest", "share of the class", "The rows' scores")
     ax.set(xlim=(-0.02, 1.02), ylim=(0, 1.08), xticks=[], yticks=[])
     colours = BLUE, ORANGE
     outlines = [moving(ax, color=c, lw=2, label=n) for c, n in zip(colours, names, strict=True)]
-    cut = moving(ax, color=BLACK, label="the cut")
+    mark = moving(ax, color=BLACK, label="the cut")
 
     def show(scores: list[Array]) -> None:
         everything = np.concatenate([[0], *scores])
@@ -80,29 +80,29 @@ def _histograms_for(ax: Axes, names: list[str]) -> Callable[[list[Array]], None]
         )
         for outline, heights in zip(outlines, shares / shares.max(), strict=True):
             outline.set_data(edges.repeat(2), [0, *heights.repeat(2), 0])
-        cut.set_data([-low / width] * 2, [0, 1.08])
+        mark.set_data([-low / width] * 2, [0, 1.08])
 
     return show
 
-
+# %% ../../nbs/explore/15_own_data.ipynb #e478ea68
 def _judged(fitted: TwoClasses, cap: float) -> tuple[list[Array], Array]:
     """Each class's scores, and the two errors by formula (first row) and as counted (second)."""
     pair = fitted.pair
     b = pair.fixed_error(error2=cap).b
-    weights = fitted.projections @ b  # one row for each pattern of gaps
+    weights = fitted.projections @ b  # one row for each missing-value pattern
     sd1, sd2 = (
         np.sqrt(np.sum(weights @ cov * weights, axis=1).clip(_LEAST_SHARE * (b @ cov @ b)))
         for cov in (pair.cov1, pair.cov2)
     )
-    cuts = weights @ pair.mean2 + ndtri(cap) * sd2
+    c = weights @ pair.mean2 + ndtri(cap) * sd2
     first, second = (
-        (rows @ b - cuts[kinds]) / sd2[kinds]
+        (rows @ b - c[kinds]) / sd2[kinds]
         for rows, kinds in zip(fitted.samples, fitted.kinds, strict=True)
     )
-    formula = ndtr((weights @ pair.mean1 - cuts) / sd1)[fitted.kinds[0]].mean(), cap
+    formula = ndtr((weights @ pair.mean1 - c) / sd1)[fitted.kinds[0]].mean(), cap
     return [first, second], np.array([formula, (np.mean(first > 0), np.mean(second <= 0))])
 
-
+# %% ../../nbs/explore/15_own_data.ipynb #e2d4d653
 def _data_scene(figure: Figure, case: tuple[Labelled, tuple[int, int]]) -> Update:
     data, classes = case
     fitted = two_classes(data, *classes)
@@ -137,7 +137,7 @@ def _data_scene(figure: Figure, case: tuple[Labelled, tuple[int, int]]) -> Updat
 
     return update
 
-# %% ../../nbs/explore/15_own_data.ipynb #eb16a7b4
+# %% ../../nbs/explore/15_own_data.ipynb #26f74174
 def _class_pairs(data: Labelled, protected_class: Any) -> list[tuple[int, int]]:
     labels = data.labels.tolist()
     pairs = [(0, 1), (1, 0)] if len(labels) == 2 else list(combinations(range(len(labels)), 2))
@@ -149,20 +149,20 @@ def _class_pairs(data: Labelled, protected_class: Any) -> list[tuple[int, int]]:
     small = data.sizes <= data.rows.values.shape[1]
     return sorted(pairs, key=lambda pair: bool(small[pair[0]] or small[pair[1]]))
 
-
+# %% ../../nbs/explore/15_own_data.ipynb #eb16a7b4
 def data(
     frame: Any = None, label: Any = None, *, columns: Any = None, protected_class: Any = None
 ) -> Panel:
-    """The frontier of your own data, with the formula's errors beside those counted on the rows.
+    """The frontier of your own data, with the plug-in error rates beside those counted on the rows.
 
-    The slider `cap` is the formula's error on one class. Both figures come from the rows that
+    The slider `cap` is the plug-in error rate on one class. Both figures come from the rows that
     chose the rule, so they are optimistic; `report` gives held-out ones. Each class needs more
     rows than there are columns.
 
     Parameters
     ----------
     frame : data frame or array of shape (n, p), optional
-        The rows. One with gaps, which are taken to be missing at random, is judged on what it
+        The rows. Values are taken to be missing at random, and each row is judged on what it
         has. By default, the Egyptian skulls.
     label : str or array of shape (n,)
         The name of the column that holds the classes, or the classes themselves.

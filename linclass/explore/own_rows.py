@@ -27,9 +27,9 @@ _COUNTER_NAMES = [
     r"index|level_0|row[ _.]?(id|index|n|no|nr|num|number|names)?",
     r"unnamed: ?\d+|",  # what pandas and polars call a column with no heading
 ]
-_FEWEST_COUNTED, _FEWEST_CROWDED = 8, 20  # rows, below which a pattern may well be chance
+_FEWEST_COUNTED, _FEWEST_CROWDED = 8, 20  # rows, below which a pattern may well arise by chance
 _NO_SPREAD = 1e-10  # a variance below this share of the largest is a zero, but for rounding
-_MOST_CELLS = 2_000_000  # in the projections of all the patterns of gaps: a move takes about 10 ms
+_MOST_CELLS = 2_000_000  # in the projections of all the missing-value patterns; keeps a move quick
 _FEWEST_JUDGED = 30  # rows of a class, however many columns there are
 
 # %% ../../nbs/explore/14_own_rows.ipynb #76763bdd
@@ -104,20 +104,9 @@ def read_own(frame: Any, label: Any, columns: Any) -> Labelled:
         )
     return data
 
-# %% ../../nbs/explore/14_own_rows.ipynb #17b65da0
-class TwoClasses(NamedTuple):
-    """The estimated populations, and the rows to judge."""
-
-    pair: NormalPair
-    sizes: Codes  # of the classes; `samples` may hold fewer rows
-    samples: list[Array]  # each class's rows, projected on what they have
-    kinds: list[Codes]  # the pattern of gaps of each of those rows
-    projections: Array  # one for each pattern
-    raised: bool  # whether a class was given a spread that it lacked
-
-
+# %% ../../nbs/explore/14_own_rows.ipynb #7f50302a
 def _moments(values: Array, codes: Codes) -> tuple[Array, Array]:
-    """Means (2, p) and covariances (2, p, p) of rows that may have gaps."""
+    """Means (2, p) and covariances (2, p, p) of rows that may have missing values."""
     samples, extra = [values[codes == k] for k in (0, 1)], np.zeros((2, 1, 1))
     fewest = min(np.isfinite(rows).sum(axis=0).min() for rows in samples)
     if np.isnan(values).any() and fewest > values.shape[1]:
@@ -131,9 +120,9 @@ def _moments(values: Array, codes: Codes) -> tuple[Array, Array]:
     ]
     return np.array([rows.mean(axis=0) for rows in samples]), np.array(covs)
 
-
+# %% ../../nbs/explore/14_own_rows.ipynb #44581b8c
 def _to_judge(missing: Any, codes: Codes) -> Codes:
-    """Every row, or a random sample of each class if there are too many patterns of gaps."""
+    """Every row, or a random sample of each class if there are too many missing-value patterns."""
     most = max(_MOST_CELLS // missing.shape[1] ** 2, 2 * _FEWEST_JUDGED)
     if len(patterns(missing).missing) <= most:
         return np.arange(len(codes))
@@ -150,6 +139,17 @@ def _projected(residuals: Array, loadings: Array) -> tuple[Array, Codes, Array]:
     for inverse, (_, which) in zip(inverses, found.groups(), strict=True):
         rows[which] = np.nan_to_num(residuals[which]) @ inverse
     return rows, found.which, seen @ inverses
+
+# %% ../../nbs/explore/14_own_rows.ipynb #17b65da0
+class TwoClasses(NamedTuple):
+    """The estimated populations, and the rows to judge."""
+
+    pair: NormalPair
+    sizes: Codes  # of the classes; `samples` may hold fewer rows
+    samples: list[Array]  # each class's rows, projected on what they have
+    kinds: list[Codes]  # the missing-value pattern of each of those rows
+    projections: Array  # one for each pattern
+    raised: bool  # whether a class was given a spread that it lacked
 
 
 def two_classes(data: Labelled, first: int, second: int) -> TwoClasses:

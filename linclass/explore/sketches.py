@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from ..drawing.figures import BLUE, ORANGE, boundary, ellipse, labelled
 from ..inputs.checks import Array
 
-# %% ../../nbs/explore/03_sketches.ipynb #d65d05ef
+# %% ../../nbs/explore/03_sketches.ipynb #cec29285
 def side_by_side(count: int = 2, height: float = 3.5) -> Any:
     """`count` new axes in a row."""
     from matplotlib import pyplot
@@ -23,7 +23,7 @@ def side_by_side(count: int = 2, height: float = 3.5) -> Any:
     width = 5.8 if count == 1 else 8.8
     return pyplot.subplots(1, count, figsize=(width, height), dpi=90, layout="constrained")[1]
 
-
+# %% ../../nbs/explore/03_sketches.ipynb #d65d05ef
 def draw_pair(
     ax: Axes,
     pair: Any,
@@ -42,7 +42,7 @@ def draw_pair(
         ax.plot(*ellipse(mean, cov, 1), color=colour, label=name)
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
 
-
+# %% ../../nbs/explore/03_sketches.ipynb #1ac51dc4
 def draw_line(ax: Axes, b: Any, c: float, style: str = "-", **options: Any) -> None:
     """The line b'x = c, right across the axes."""
     limits = ax.get_xlim(), ax.get_ylim()

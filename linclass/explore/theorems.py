@@ -18,13 +18,13 @@ from linclass.drawing.figures import (
     GREY,
     ORANGE,
     RED,
+    boundary,
     ellipse,
     labelled,
     moving,
 )
 from ..drawing.panel import Panel, Slider
 from linclass.explore.stage import (
-    crossing,
     data_plane,
     direction_at,
     dot_for,
@@ -33,12 +33,13 @@ from linclass.explore.stage import (
     margin_plane,
     presets_for,
     rules_stage,
+    spreads_of,
 )
 from ..inputs.checks import Array
 from ..two_normals.linear_rule import LinearRule
 from ..two_normals.normal_pair import NormalPair
 
-# %% ../../nbs/explore/04_theorems.ipynb #3b4c0742
+# %% ../../nbs/explore/04_theorems.ipynb #880a923e
 def _journey(pair: NormalPair, step: float) -> Array:
     """The matrix that takes x - mean1 to its place after `step` of the two steps."""
     sd = np.sqrt(pair.cov2.diagonal())
@@ -54,7 +55,7 @@ def _moved(pair: NormalPair, matrix: Array) -> NormalPair:
     cov1, cov2 = matrix @ pair.cov1 @ matrix.T, matrix @ pair.cov2 @ matrix.T
     return NormalPair([0, 0], cov1, matrix @ (pair.mean2 - pair.mean1), cov2)
 
-
+# %% ../../nbs/explore/04_theorems.ipynb #3b4c0742
 def _outlines(pair: NormalPair) -> list[Array]:
     return [ellipse(pair.mean1, pair.cov1), ellipse(pair.mean2, pair.cov2)]
 
@@ -63,7 +64,7 @@ def _canonical_scene(figure: Figure, pair: NormalPair) -> Update:
     left, right = figure.subplots(1, 2)
     data_plane(left, pair)
     rule = pair.minimax()
-    left.plot(*crossing(rule.b, rule.c, left), color=BLACK, lw=2, label="one rule")
+    left.plot(*boundary(rule.b, rule.c, left), color=BLACK, lw=2, label="one rule")
     labelled(right, "new coordinate 1", "new coordinate 2", "After the change of coordinates")
     stops = [_moved(pair, _journey(pair, step)) for step in np.linspace(0, 2, 11)]
     visited = np.hstack([outline for stop in stops for outline in _outlines(stop)])
@@ -87,7 +88,7 @@ def _canonical_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/04_theorems.ipynb #0759dea1
 def canonical(pair: NormalPair | None = None) -> Panel:
     """Stretch and turn the plane until both covariances are diagonal; no error changes.
 
@@ -110,10 +111,6 @@ def canonical(pair: NormalPair | None = None) -> Panel:
     return Panel(_canonical_scene, sliders, presets_for(pair, planar=True))
 
 # %% ../../nbs/explore/04_theorems.ipynb #e77f1cb4
-def _spreads(pair: NormalPair, b: Array) -> Array:
-    return np.sqrt([b @ pair.cov1 @ b, b @ pair.cov2 @ b])
-
-
 def _envelope_scene(figure: Figure, pair: NormalPair) -> Update:
     left, right = figure.subplots(1, 2)
     data_plane(left, pair)
@@ -131,7 +128,7 @@ def _envelope_scene(figure: Figure, pair: NormalPair) -> Update:
         best = pair.improve(trial)
         show_trial(trial)
         show_best(best)
-        line.set_data(*crossing(_spreads(pair, b), float(b @ delta), right))
+        line.set_data(*boundary(spreads_of(pair, b), float(b @ delta), right))
         corner.set_data([trial.y1, trial.y1, end], [top, trial.y2, trial.y2])
         trial_dot(trial.y1, trial.y2)
         best_dot(best.y1, best.y2)
@@ -139,7 +136,7 @@ def _envelope_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/04_theorems.ipynb #ff2f92a2
 def envelope(pair: NormalPair | None = None) -> Panel:
     """Each direction is a line in the plane of margins, and the frontier is their envelope.
 
@@ -198,7 +195,7 @@ def _weights_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/04_theorems.ipynb #19f492c1
 def weights(pair: NormalPair | None = None) -> Panel:
     """Turn the weights through their allowed range: one margin falls as the other rises.
 
@@ -227,7 +224,7 @@ _CAPS = 0.005, 0.5
 def _fixed_error_scene(figure: Figure, pair: NormalPair) -> Update:
     left, right = figure.subplots(1, 2)
     fisher = pair.fisher().b
-    (sd1, sd2), gap = _spreads(pair, fisher), fisher @ (pair.mean2 - pair.mean1)
+    (sd1, sd2), gap = spreads_of(pair, fisher), fisher @ (pair.mean2 - pair.mean1)
 
     def rivals(cap: float) -> list[LinearRule]:
         moved = pair.evaluate(fisher, float(fisher @ pair.mean2 + sd2 * ndtri(cap)))
@@ -250,7 +247,7 @@ def _fixed_error_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/04_theorems.ipynb #fb307b27
 def fixed_error(pair: NormalPair | None = None) -> Panel:
     """Tighten the cap on error 2, and see the best line turn away from Fisher's direction.
 
@@ -278,7 +275,7 @@ _TILT = 2.0
 
 def _minimax_scene(figure: Figure, pair: NormalPair) -> Update:
     left, right = figure.subplots(1, 2)
-    sd1, sd2 = _spreads(pair, pair.minimax().b)
+    sd1, sd2 = spreads_of(pair, pair.minimax().b)
 
     def tilted(tilt: float) -> tuple[float, LinearRule]:
         t = float(1 / (1 + np.exp(-tilt) * sd1 / sd2))
@@ -311,7 +308,7 @@ def _minimax_scene(figure: Figure, pair: NormalPair) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/04_theorems.ipynb #137e3de1
 def minimax(pair: NormalPair | None = None) -> Panel:
     """Two ellipses that touch; the larger error is least when their radii are equal.
 

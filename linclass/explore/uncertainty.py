@@ -62,7 +62,7 @@ def _hotelling_scene(figure: Figure, samples: int) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/10_uncertainty.ipynb #7397006f
 def hotelling() -> Panel:
     """The distribution of a sample distance, its bias, and the power of Hotelling's test.
 
@@ -83,7 +83,7 @@ def hotelling() -> Panel:
 
 # %% ../../nbs/explore/10_uncertainty.ipynb #1c4672be
 def _interval_scene(figure: Figure, samples: int) -> Update:
-    ax = labelled(figure.subplots(), "true squared distance", "chance of a smaller sample distance")
+    ax = labelled(figure.subplots(), "true squared distance", "probability of a smaller estimate")
     ax.set(xlim=(-0.05, 5), ylim=(-0.08, 1.03))
     ax.hlines([_LEVEL / 2, 1 - _LEVEL / 2], 0, 5, color=GREY, lw=1, label="2.5% and 97.5%")
     curve, truths = moving(ax, color=BLACK), np.linspace(0, 5, 300)
@@ -108,7 +108,7 @@ def _interval_scene(figure: Figure, samples: int) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/10_uncertainty.ipynb #6f60a160
 def distance_interval() -> Panel:
     """Read the exact interval for a squared distance off the noncentral F distribution.
 
@@ -165,7 +165,7 @@ def _candidates_scene(figure: Figure, studies: int) -> Update:
 
     return update
 
-
+# %% ../../nbs/explore/10_uncertainty.ipynb #ccfd158f
 def candidates() -> Panel:
     """How often a population is ruled out as nearest, by the delta method and by the candidate set.
 
