@@ -97,6 +97,12 @@ def many_unlike_classes(rng):
     return made_up(rng, rng.integers(5, 150, k), normal(rng, k, 5, 4, 0.5))
 
 
+def many_classes_of_all_widths(rng):
+    k = rng.integers(6, 12)
+    means, widths = rng.normal(size=(k, 8)), rng.lognormal(-0.3, 0.6, (k, 1))
+    return made_up(rng, [120] * k, lambda y: means[y] + widths[y] * rng.normal(size=(len(y), 8)))
+
+
 def as_many_columns_as_rows(rng):
     n = rng.integers(10, 35)
     return made_up(rng, [n, n], normal(rng, 2, 2 * n - 2, 4))
@@ -145,6 +151,7 @@ FAMILIES = [
     repeated_measures,
     unlike_covariances,
     many_unlike_classes,
+    many_classes_of_all_widths,
     as_many_columns_as_rows,
     one_small_class,
     one_narrow_class,

@@ -1998,6 +1998,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'linclass/reporting/study.py'),
                                           'linclass.reporting.study._names_after': ( 'reporting/study.html#_names_after',
                                                                                      'linclass/reporting/study.py'),
+                                          'linclass.reporting.study._taken': ('reporting/study.html#_taken', 'linclass/reporting/study.py'),
                                           'linclass.reporting.study._unfitted': ( 'reporting/study.html#_unfitted',
                                                                                   'linclass/reporting/study.py'),
                                           'linclass.reporting.study.confidence_of': ( 'reporting/study.html#confidence_of',

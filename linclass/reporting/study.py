@@ -15,7 +15,6 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.model_selection import PredefinedSplit
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
 from ..classifier.estimator import AndersonBahadurClassifier
@@ -100,6 +99,12 @@ def quietly() -> Iterator[None]:
         yield
 
 # %% ../../nbs/reporting/01_study.ipynb #797a9c8c
+def _taken(table: Any, rows: Codes) -> Any:
+    if (frame := as_narwhals(table, "X")) is not None:
+        return frame[rows].to_native()
+    return table.tocsr()[rows] if hasattr(table, "tocsr") else table[rows]
+
+
 class Study(NamedTuple):
     """A fitted model and the rows on which it is to be judged. Rows of no weight are left out."""
 
@@ -116,7 +121,7 @@ class Study(NamedTuple):
 
     def take(self, rows: Codes) -> Any:
         """Some rows of the table."""
-        return _safe_indexing(self.table, rows)
+        return _taken(self.table, rows)
 
     def refit(self, rows: Codes) -> Any:
         """The whole model, fitted afresh to some of the rows."""
@@ -184,7 +189,7 @@ def read_study(model: Any, X: Any, y: Any, sample_weight: Any, groups: Any) -> S
     used = np.arange(n) if weights is None else np.flatnonzero(weights)
     if weights is not None and len(used) < n:
         rows, codes, weights = rows.take(used), codes[used], weights[used]
-        table = None if table is None else _safe_indexing(table, used)
+        table = None if table is None else _taken(table, used)
         subjects = None if subjects is None else subjects[used]
     classes = classifier.classes_
     data = Labelled(rows, classes, _class_codes(labels, codes, classes.tolist()), weights)
