@@ -107,7 +107,7 @@ def growth():
 
 def gaps():
     """Fitting two classes in 12 columns, in multiples of the time for 1,000 complete rows"""
-    yield ["rows", "complete", "10 patterns of gaps", "100 patterns", "1,000 patterns"]
+    yield ["rows", "complete", "10 patterns of missing values", "100 patterns", "1,000 patterns"]
     rng, base = np.random.default_rng(0), None
     for n in (1000, 10_000, 100_000):
         X, y = spherical(n, 12, 2)

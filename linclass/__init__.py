@@ -16,12 +16,12 @@ from .casework.nearest import nearest_population
 from .casework.nearest_result import NearestResult
 from .estimation.moments import Moments
 from .two_normals.comparison import Comparison
+from .two_normals.frontier_curve import Frontier
 from .two_normals.linear_rule import LinearRule
 from .two_normals.normal_pair import NormalPair
 from .two_normals.quadratic_rule import QuadraticRule
 from .two_normals.quadratic_tails import AccuracyError
 from .two_normals.roc_curve import ROC
-from .two_normals.rule_sets import Frontier
 
 if TYPE_CHECKING:
     from linclass import datasets, explore
@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from linclass.estimation.outliers import OutlierWarning
     from linclass.many_normals.populations import NormalPopulations
     from linclass.many_normals.rules import LinearMachine, PopulationComparison, PopulationRule
-    from linclass.reporting.report import Report, report
+    from linclass.reporting.report import report
+    from linclass.reporting.result import Report
 
 # %% ../nbs/package.ipynb #a5d2a8a3
 _all_ = [
@@ -65,7 +66,7 @@ _all_ = [
 _ON_FIRST_USE = {
     "AndersonBahadurClassifier": "classifier.estimator",
     "OutlierWarning": "estimation.outliers",
-    "Report": "reporting.report",
+    "Report": "reporting.result",
     "report": "reporting.report",
     "NormalPopulations": "many_normals.populations",
     "LinearMachine": "many_normals.rules",

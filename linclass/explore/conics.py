@@ -34,10 +34,10 @@ from linclass.explore.stage import (
     rules_stage,
     strips,
 )
+from ..two_normals.frontier_curve import quadratic_curve
 from ..two_normals.linear_rule import LinearRule
 from ..two_normals.normal_pair import NormalPair
 from ..two_normals.quadratic_tails import AccuracyError
-from ..two_normals.rule_sets import quadratic_curve
 from ..two_normals.simulation import simulated_risks, with_idle
 
 _RISK_DECIMALS = 12  # two risks that agree this far differ only by rounding

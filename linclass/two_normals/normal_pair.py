@@ -37,12 +37,12 @@ from linclass.two_normals.criteria import (
     weighted_rule,
 )
 from .frontier import angle_range
+from .frontier_curve import Frontier, trace_frontier
 from .linear_rule import LinearRule, Problem, evaluate, make_problem
 from .margins import Canonical
 from .minimax import distribution_free_bound
 from .quadratic_rule import QuadraticRule, quadratic_rule
 from .roc_curve import ROC, d_prime, roc_curve
-from .rule_sets import Frontier, trace_frontier
 from .samples import estimated_problem
 from .singular import believable
 

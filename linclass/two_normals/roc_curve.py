@@ -17,11 +17,11 @@ from scipy.special import ndtr, ndtri_exp
 from ..inputs.checks import Array, frozen
 from ..inputs.tables import Printable, Table
 from .admissible import admissible_direction
+from .frontier_curve import largest_y1
 from .linear_rule import Problem
 from .margins import Canonical
 from .quadratic_rule import log_ratio_of, quadratic_rule
 from .quadratic_tails import AccuracyError, log_probability_positive
-from .rule_sets import largest_y1
 from .singular import thickened
 
 if TYPE_CHECKING:
