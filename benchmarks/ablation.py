@@ -9,6 +9,7 @@ import numpy as np
 from problems import FAMILIES
 
 import linclass as lc
+from linclass.classifier.steps.criteria import Criterion
 
 Model = lc.AndersonBahadurClassifier
 SEEDS = 40
@@ -33,6 +34,7 @@ SWITCHES = {
     "unequal covariances": {f"{STEPS}.tuning.sampling_share": lambda covs, sizes: 1.0},
     "steadied spreads": {f"{STEPS}.smoothing.steadied_moments": unsteadied},
     "the second Bayes direction": {f"{STEPS}.criteria.standard_error": lambda loss, n: np.inf},
+    "a cap's own loss in tuning": {f"{STEPS}.criteria.Cap.loss": Criterion.loss},
     "a cap's start clear of the other class": {f"{STEPS}.criteria.CLEAR_MARGIN": 0.0},
     "joint offsets": {f"{STEPS}.criteria.joint_shifts": lambda held, slopes, _: 0 * slopes},
     "their soft maximum": {f"{STEPS}.offsets.SOFTNESS": 0.0},

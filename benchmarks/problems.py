@@ -103,6 +103,12 @@ def many_classes_of_all_widths(rng):
     return made_up(rng, [120] * k, lambda y: means[y] + widths[y] * rng.normal(size=(len(y), 8)))
 
 
+def many_heavy_tailed_classes(rng):
+    k = rng.integers(3, 7)
+    means = rng.normal(0, 1.5, (k, 4))
+    return made_up(rng, [100] * k, lambda y: means[y] + rng.standard_t(2, (len(y), 4)))
+
+
 def as_many_columns_as_rows(rng):
     n = rng.integers(10, 35)
     return made_up(rng, [n, n], normal(rng, 2, 2 * n - 2, 4))
@@ -152,6 +158,7 @@ FAMILIES = [
     unlike_covariances,
     many_unlike_classes,
     many_classes_of_all_widths,
+    many_heavy_tailed_classes,
     as_many_columns_as_rows,
     one_small_class,
     one_narrow_class,

@@ -699,6 +699,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                        'linclass/classifier/steps/smoothing.py'),
                                                      'linclass.classifier.steps.smoothing._normal_scores': ( 'classifier/steps/smoothing.html#_normal_scores',
                                                                                                              'linclass/classifier/steps/smoothing.py'),
+                                                     'linclass.classifier.steps.smoothing.capped_errors': ( 'classifier/steps/smoothing.html#capped_errors',
+                                                                                                            'linclass/classifier/steps/smoothing.py'),
                                                      'linclass.classifier.steps.smoothing.condensed': ( 'classifier/steps/smoothing.html#condensed',
                                                                                                         'linclass/classifier/steps/smoothing.py'),
                                                      'linclass.classifier.steps.smoothing.least_risks': ( 'classifier/steps/smoothing.html#least_risks',

@@ -31,9 +31,11 @@ from .scoring import AsGiven, HeldOut, Scorer
 from linclass.classifier.steps.smoothing import (
     SHARES,
     Smoothed,
+    capped_errors,
     least_risks,
     smoothed,
     standard_error,
+    steadied_moments,
 )
 from .thresholds import equalising_threshold
 from ...estimation.statistics import Statistics
@@ -66,8 +68,9 @@ class Criterion(ABC):
         """The weight t of each trial's admissible direction."""
         return equal_margins(forms)
 
-    def loss(self, means: Array, sds: Array) -> Array:
-        """How badly each trial's direction serves, if its margins (m, 2) are normal."""
+    def loss(self, held: HeldOut) -> Array:
+        """How badly each trial's direction serves, if its margins are normal."""
+        means, sds = steadied_moments(held)
         return np.asarray(ndtr(-means.sum(axis=1) / np.sqrt(2 * (sds**2).sum(axis=1))))
 
     @abstractmethod
@@ -171,9 +174,8 @@ class Cap(Criterion):
     def aim(self, forms: Canonical) -> Array:
         return fixed_margin(forms, self.protected, -float(ndtri(self.max_error)))
 
-    def loss(self, means: Array, sds: Array) -> Array:
-        spare = means.sum(axis=1) + ndtri(self.max_error) * sds[:, self.protected]  # by (2.1)
-        return np.asarray(ndtr(-spare / sds[:, 1 - self.protected]))
+    def loss(self, held: HeldOut) -> Array:
+        return capped_errors(smoothed(held), self.protected, self.max_error)
 
     def rule(self, scorer: Scorer, trials: Trials, priors: Array) -> Rule:
         smooth, other = smoothed(held := scorer.held_out(trials, self.aim)), 1 - self.protected

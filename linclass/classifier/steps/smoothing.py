@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['EDGES', 'SHARES', 'LEAST_ERROR', 'condensed', 'steadied_moments', 'Smoothed', 'smoothed', 'standard_error',
-           'least_risks']
+           'capped_errors', 'least_risks']
 
 # %% ../../../nbs/classifier/steps/05_smoothing.ipynb #0613dea8
 from typing import NamedTuple
@@ -77,6 +77,15 @@ def _normal_scores(smooth: Smoothed) -> tuple[Array, Array]:
     errors = ndtr(beyond / smooth.widths[..., None, None]) @ SHARES
     y = -ndtri(errors.clip(LEAST_ERROR, 1 - LEAST_ERROR))
     return y[:, 0], y[:, 1]
+
+
+def capped_errors(smooth: Smoothed, side: int, cap: float) -> Array:
+    """The other class's error, where that of class `side` is `cap`."""
+    y1, y2 = _normal_scores(smooth)
+    own, other = (y2[:, ::-1], y1[:, ::-1]) if side else (y1, y2)  # so that its own margin rises
+    return np.asarray(
+        ndtr([-np.interp(-ndtri(cap), *line) for line in zip(own, other, strict=True)])
+    )
 
 
 def least_risks(smooth: Smoothed, weights: Array) -> Array:

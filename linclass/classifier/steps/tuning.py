@@ -12,7 +12,7 @@ from scipy.special import softmax
 from .criteria import Criterion
 from .directions import all_pairs, pooled_precisions, trials_of
 from .samples import Sample
-from .smoothing import standard_error, steadied_moments
+from .smoothing import standard_error
 from ...estimation.regularisation import effective_df, sampling_share
 from ...estimation.statistics import Statistics
 from ...inputs.checks import Array, Codes
@@ -46,7 +46,7 @@ def _best_shrinkage(sample: Sample, criterion: Criterion, pooling: float) -> flo
     scorer = sample.scorer(TUNING_ROWS // len(pairs))
     ridges = _ridges(sample.stats, sample.sizes)
     held = scorer.held_out(trials_of(pairs, ridges / (1 + ridges), pooling), criterion.aim)
-    losses = criterion.loss(*steadied_moments(held)).reshape(RIDGES, -1).mean(axis=1)
+    losses = criterion.loss(held).reshape(RIDGES, -1).mean(axis=1)
     worth = 2 / (1 / sample.sizes[pairs].clip(max=TUNING_ROWS)).sum(axis=1)  # rows of each class
     n = len(np.unique(pairs)) * worth.mean()
     excess = (losses - losses.min()) / standard_error(losses.min(), n)
