@@ -13,13 +13,16 @@ import numpy as np
 from .distance import References, lay_out
 from .mahalanobis import Layout
 from .nearest_result import Calibration, NearestResult
-from .references import Pool, pool_rows, read_pool
+from .reasons import responsible
+from .references import Pool, new_rows, pool_rows, read_pool, warn_if_far
 from .typicalities import Members, wald_statistics
 from ..estimation.covariances import as_covariance
 from ..estimation.moments import Moments, _moments
-from ..inputs.cells import column_name
+from ..estimation.outliers import outlier_warning, screened
+from ..estimation.terms import Terms
 from ..inputs.checks import Array, Codes, Columns, as_probability, frozen
-from ..inputs.columns import matched_rows
+from ..inputs.classes import Labelled
+from ..inputs.notices import warn
 from ..inputs.rows import Rows
 
 MOST_CALIBRATED = 100  # the nearest; going through every row of thousands would triple the time
@@ -33,8 +36,9 @@ class _Newcomer(NamedTuple):
     missing: float = 0.0
 
 
-def _from_moments(sample: Moments) -> _Newcomer:
-    p = len(sample.mean)
+def _from_moments(sample: Moments, kept: list[int]) -> _Newcomer:
+    p, scatter = len(kept), None if sample.scatter is None else sample.scatter[np.ix_(kept, kept)]
+    sample = _moments(sample.n, sample.mean[kept], scatter, None, sample.single)
     references = References(np.array([sample.n], float), sample.mean[None], np.zeros((p, p)), 0)
     return _Newcomer(np.arange(p), sample, Pool(np.zeros(1), references))
 
@@ -54,18 +58,36 @@ def _from_rows(rows: Rows, pool: Pool, cov: Array | None) -> _Newcomer:
     _, (mean,), scatter, df, _, single = own.on(np.arange(len(has)))
     return _Newcomer(has, _moments(df + 1, mean, scatter, None, single), own, float(missing.mean()))
 
-# %% ../../nbs/casework/08_nearest.ipynb #0d19067b
-def _read(sample: Any, pool: Pool, cov: Any) -> tuple[_Newcomer, Array | None, Columns]:
-    """The newcomer, the known covariance of its columns, and the names of all the columns."""
-    p, columns = pool.references.means.shape[1], pool.references.columns
-    if isinstance(sample, Moments):
-        sample = sample.matched(p, columns, "sample")
+# %% ../../nbs/casework/08_nearest.ipynb #d39e3a91
+def _screened_sample(sample: Any, pool: Pool, screen: bool) -> tuple[Rows, Columns]:
+    given, rows = new_rows(sample, "sample", pool)
+    if screen and (m := len(rows.values)) > 2:
+        alone = Labelled(rows, np.zeros(1), np.zeros(m, np.intp), None)
+        if len((outliers := screened(alone, known=pool.screen.fences).outliers).rows):
+            warn(outlier_warning(outliers, given, pool.terms._replace(columns=given.columns)))
+            rows = rows.take(np.delete(np.arange(m), outliers.rows))
+    warn_if_far(rows, pool)
+    return rows, given.columns
+
+# %% ../../nbs/casework/08_nearest.ipynb #43ba71be
+def _read(sample: Any, pool: Pool, cov: Any, screen: bool) -> tuple[_Newcomer, Array | None, Terms]:
+    """The newcomer, the known covariance of the terms that it has, and all the terms."""
+    terms, is_table = pool.terms, isinstance(sample, Moments)
+    if (is_table or cov is not None) and (terms.levels or terms.skews):
+        what = "sample as Moments" if is_table else "cov"
+        raise ValueError(
+            f"{what} is of measured columns, and X has factors or skew='auto' changed it."
+        )
+    if is_table:
+        sample = sample.matched(terms.width, terms.columns, "sample")
+        columns = sample.columns
     else:
-        sample = matched_rows(sample, "sample", p, columns)
-    columns = columns or sample.columns
-    cov = None if cov is None else as_covariance(cov, "cov", p, columns)[0]
-    new = _from_moments(sample) if isinstance(sample, Moments) else _from_rows(sample, pool, cov)
-    return new, None if cov is None else cov[np.ix_(new.has, new.has)], columns
+        sample, columns = _screened_sample(sample, pool, screen)
+    terms, kept = terms._replace(columns=terms.columns or columns), terms.sources
+    if cov is not None:
+        cov = as_covariance(cov, "cov", terms.width, terms.columns)[0][np.ix_(kept, kept)]
+    new = _from_moments(sample, kept) if is_table else _from_rows(sample, pool, cov)
+    return new, None if cov is None else cov[np.ix_(new.has, new.has)], terms
 
 # %% ../../nbs/casework/08_nearest.ipynb #432e19f6
 def _statistics(layout: Layout, new: _Newcomer, pool: Pool, reach: Codes, whiten: Array) -> Array:
@@ -91,7 +113,7 @@ def _calibration(
     residuals, codes = pool.residuals(new.has, whiten, pool.rows_of(reach[nearest], MOST_MEMBERS))
     members = Members(residuals, np.searchsorted(reach, codes), layout.sizes, layout.df)
     if new.pool.values is None or len(new.pool.values) == 1:
-        return Calibration(members, None, whiten)
+        return Calibration(members, None, whiten, own_shapes=True)
     own = new.pool.residuals(np.arange(len(new.has)), whiten, new.pool.rows_of(0, MOST_MEMBERS))
     return Calibration(members, Members(*own, np.array([layout.size0]), layout.df), whiten)
 
@@ -103,6 +125,8 @@ def nearest_population(
     rule: str = "mahalanobis",
     cov: Any = None,
     confidence: float = 0.95,
+    outliers: str = "auto",
+    skew: str = "keep",
 ) -> NearestResult:
     """Which labelled group of `X` is nearest to the population behind `sample`?
 
@@ -124,6 +148,10 @@ def nearest_population(
         The shared covariance, if known. By default it is pooled over the groups and the sample.
     confidence : float, default 0.95
         Of the intervals, the candidate set and the printed verdict.
+    outliers : {"auto", "keep"}, default "auto"
+        As for the classifier: whether to screen the references and the sample.
+    skew : {"keep", "auto"}, default "keep"
+        As for the classifier: whether to straighten skewed columns.
 
     Returns
     -------
@@ -143,9 +171,10 @@ def nearest_population(
     if rule not in ("mahalanobis", "srivastava"):
         raise ValueError(f"rule must be 'mahalanobis' or 'srivastava', not {rule!r}.")
     confidence = as_probability(confidence, "confidence")
-    pool = read_pool(X, y)
-    new, cov, columns = _read(sample, pool, cov)
-    layout, far, at_fault, whiten = lay_out(new.moments, pool.on(new.has), cov)
+    pool = read_pool(X, y, outliers, skew)
+    new, cov, terms = _read(sample, pool, cov, outliers == "auto")
+    references = pool.on(new.has)
+    layout, far, at_fault, whiten = lay_out(new.moments, references, cov)
     if not layout.offsets.shape[1]:
         raise ValueError(
             "No column varies within the groups of X (or in cov), so distance has no scale."
@@ -154,8 +183,16 @@ def nearest_population(
     size0 = float(new.pool.effective_sizes(np.arange(len(new.has)), whiten)[0])
     sizes = pool.effective_sizes(new.has, whiten)[reach]
     layout = Layout(layout.offsets[reach], sizes, size0, layout.df)
-    culprits = tuple(column_name(columns, j) for j in new.has[at_fault].tolist())
+    culprits, reasons = terms.columns_behind(new.has[at_fault].tolist()), []
+    if len(reach):
+        j = layout.squared_distances.argmin()
+        offset = (references.means[reach[[j]]] - new.moments.mean) / np.sqrt(
+            1 / size0 + 1 / sizes[j]
+        )
+        reasons = new.has[responsible(offset, whiten, 1 - confidence)[0]].tolist()
     known = frozen(pool.labels), frozen(pool.references.sizes), rule, confidence
     missing, given = (new.missing, pool.missing_share), (layout, new, pool, reach, whiten)
     tests = _statistics(*given), _calibration(*given)
-    return NearestResult(*known, layout, ~far, culprits, missing, count, *tests)
+    return NearestResult(
+        *known, layout, ~far, culprits, missing, count, *tests, terms.columns_behind(reasons)
+    )

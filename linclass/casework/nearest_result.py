@@ -19,7 +19,12 @@ from .map import MOST_DRAWN, draw_map
 from .references import missing_note
 from .rivals import TIE
 from .srivastava import srivastava_scores
-from .typicalities import Members, sample_typicalities, specimen_typicalities
+from linclass.casework.typicalities import (
+    Members,
+    in_own_shapes,
+    sample_typicalities,
+    specimen_typicalities,
+)
 from linclass.casework.uncertainty import (
     distance_intervals,
     hotelling_pvalues,
@@ -46,6 +51,7 @@ class Calibration(NamedTuple):
     members: Members
     sample: Members | None  # None for a single row, and for Moments
     whiten: Array
+    own_shapes: bool = False  # whether a single row is judged in each group's own shape
 
 # %% ../../nbs/casework/07_nearest_result.ipynb #f8b0a1de
 @dataclass(frozen=True, repr=False, eq=False)
@@ -85,6 +91,7 @@ class NearestResult(Printable):
     _rows: float | None = None  # in the sample; if incomplete, the layout has its effective size
     _t2: Array | None = None  # with missing values, from each mean's whole covariance
     _calibration: Calibration | None = None
+    _responsible: tuple[str, ...] = ()  # columns that keep the sample from its nearest population
 
     def _spread(self, values: NDArray[Any], elsewhere: float) -> NDArray[Any]:
         full = np.full((len(self.labels), *values.shape[1:]), elsewhere, values.dtype)
@@ -127,10 +134,12 @@ class NearestResult(Printable):
     def _typicalities(self) -> Array | None:
         if self._calibration is None or self._t2 is None:
             return None
-        members, sample, whiten = self._calibration
+        members, sample, whiten, own_shapes = self._calibration
         if self._rows == 1:
-            offsets = -self._layout.offsets[None]
-            return specimen_typicalities(offsets, members.whitened(whiten)).ravel()
+            offsets, members = -self._layout.offsets[None], members.whitened(whiten)
+            return specimen_typicalities(
+                offsets, *in_own_shapes(members) if own_shapes else (members, None)
+            ).ravel()
         if sample is None:
             return None
         return sample_typicalities(self._t2, members.whitened(whiten), sample.whitened(whiten))
@@ -265,6 +274,8 @@ def _notes(result: NearestResult) -> Iterator[str]:
         yield "typicality: the same, judged against the population's own rows where it has enough."
     verdict = "none of them" if result._resembles_none else "at least one of them"
     yield f"The sample resembles {verdict} (p-value for belonging to any: {result.pvalue_any:.3g})."
+    if result._resembles_none and (columns := result._responsible):
+        yield f"That is chiefly because of column{'s' * (len(columns) > 1)} {', '.join(columns)}."
     if any(result.missing):
         yield missing_note("the sample", *result.missing)
     if result.disagrees:

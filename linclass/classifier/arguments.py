@@ -16,20 +16,14 @@ from sklearn.utils import check_random_state
 
 from .steps.criteria import Bayes, Cap, Minimax
 from .training import Settings
-from ..inputs.checks import as_number, as_probability
+from ..estimation.preparation import read_options
+from ..inputs.checks import as_choice, as_number, as_probability
 from ..inputs.notices import warn
 from ..inputs.priors import by_class, levels_are_sorted
 
 Params = Mapping[str, Any]
 
 # %% ../../nbs/classifier/03_arguments.ipynb #411ce24e
-def _choice(params: Params, name: str, *options: str) -> str:
-    if not isinstance(value := params[name], str) or value not in options:
-        listed = ", ".join(map(repr, options[:-1]))
-        raise ValueError(f"{name} must be {listed} or {options[-1]!r}, not {value!r}.")
-    return value
-
-
 def _amount(params: Params, name: str) -> float | None:
     if isinstance(value := params[name], str) and value == "auto":
         return None
@@ -96,21 +90,21 @@ READERS = {
 
 def settings_of(params: Params, labels: NDArray[Any], p: int, y: Any = None) -> Settings:
     """The settings for these classes in p columns. `y` shows whether their order is in doubt."""
-    criterion = _choice(params, "criterion", *CRITERIA)
+    criterion = as_choice(params["criterion"], "criterion", *CRITERIA)
     for name, reader in READERS.items():
         unset = params[name] is None or (name == "max_error" and params[name] == 0.05)
         if not unset and criterion != reader:
-            warn(f"{name} has no effect unless criterion={reader!r}.", stacklevel=3)
+            warn(f"{name} has no effect unless criterion={reader!r}.")
     settings = Settings(
         Minimax(),
         shrinkage=_amount(params, "shrinkage"),
         pooling=_amount(params, "pooling"),
-        formula=_choice(params, "threshold", "auto", "normal") == "normal",
+        formula=as_choice(params["threshold"], "threshold", "auto", "normal") == "normal",
         n_components=_components(params["n_components"], min(len(labels) - 1, p)),
     )
     settings = CRITERIA[criterion](settings, params, labels, y)
-    screen = _choice(params, "outliers", "auto", "keep") == "auto"
-    return settings._replace(screen=screen and not settings.formula)
+    screen, skew = read_options(params["outliers"], params["skew"])
+    return settings._replace(screen=screen and not settings.formula, skew=skew)
 
 # %% ../../nbs/classifier/03_arguments.ipynb #596b04ac
 def takes_moments(params: Params) -> bool:

@@ -8,6 +8,7 @@ __all__ = ['NEEDS_ROWS', 'AndersonBahadurClassifier']
 # %% ../../nbs/classifier/05_estimator.ipynb #d8c50e0d
 from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -24,28 +25,32 @@ from sklearn.utils.metaestimators import available_if
 from .arguments import settings_of, takes_moments
 from .batches.distributed import accuracy, map_rows, summary_on_workers
 from .fingerprints import Fingerprints, fingerprint
-from .prediction import Predictor, matching_order
+from .prediction import Predictor
 from .steps.directions import all_pairs
 from .steps.set_aside import Guarantee
 from linclass.classifier.training import (
     Fit,
+    most_terms,
     require_fittable,
     summary_shortfall,
+    terms_of,
     train_on_rows,
     train_on_summary,
 )
 from ..estimation.moments import Moments, labelled_moments
-from ..estimation.outliers import kept_warning, outlier_warning, watchful_summary
+from ..estimation.outliers import kept_warning, watchful_summary
+from ..estimation.preparation import warn_of_slips
 from linclass.estimation.sufficient_statistics import (
     SufficientStatistics,
     summary_of,
     summary_of_moments,
 )
-from ..inputs.checks import Columns
+from ..estimation.terms import Terms, matched
 from ..inputs.classes import read_labelled, require_room
 from ..inputs.frames import is_dask
-from ..inputs.labels import read_groups, read_labels
+from ..inputs.labels import read_labels
 from ..inputs.notices import warn
+from ..inputs.suspects import misspellings
 from ..storage import Stored
 
 # %% ../../nbs/classifier/05_estimator.ipynb #366d5f49
@@ -120,10 +125,15 @@ class AndersonBahadurClassifier(
         "auto" places the threshold by held-out scores. "normal" is the paper's formula on every
         row, which guarantees nothing.
     outliers : {"auto", "keep"}
-        "auto" leaves rows with an outlying value out of the means and covariances, with an
-        `OutlierWarning`. Batches and Dask can only warn of them. "keep" uses every row.
+        "auto" leaves a row out of the means and covariances if it has a value that looks like a
+        slip, takes a code such as -9999 for a missing value, and notices new rows that are far from
+        every class. Each gets an `OutlierWarning`. Batches and Dask can only warn. "keep" takes
+        every value as it is.
     n_components : int, optional
         How many canonical variates `transform` gives. By default all min(k - 1, p).
+    skew : {"keep", "auto"}
+        "auto" replaces each clearly skewed column by a log-like function of it, which `terms_`
+        names. It needs the rows in memory.
 
     Attributes
     ----------
@@ -131,8 +141,12 @@ class AndersonBahadurClassifier(
         The sorted labels.
     pairs_ : ndarray of shape (k (k - 1) / 2, 2)
         The two labels behind each row of `coef_`. A positive score favours the second.
+    terms_ : ndarray of shape (p,)
+        The name of each term that the rule weighs. Ordinarily the terms are the columns of X. A
+        factor has one for each level, such as "job=fixed", and a column that some class lacks has none.
     coef_ : ndarray of shape (k (k - 1) / 2, p)
-        A row for each *pair* of classes, even when k is 3. Its score is `X @ coef + intercept`.
+        A row for each *pair* of classes, even when k is 3. Its score is
+        `encode(X) @ coef + intercept`.
     intercept_ : ndarray of shape (k (k - 1) / 2,)
         The intercept of each pair.
     shrinkage_, pooling_ : float
@@ -140,7 +154,7 @@ class AndersonBahadurClassifier(
     priors_ : ndarray of shape (k,)
         The priors that were given, or else the classes' shares.
     means_ : ndarray of shape (k, p)
-        The classes' means, without the rows that were outliers or set aside.
+        The classes' means of the terms, without the rows that were outliers or set aside.
     class_counts_ : ndarray of shape (k,)
         Each class's number of rows, or their total weight.
     moments_ : dict or None
@@ -150,7 +164,7 @@ class AndersonBahadurClassifier(
     outlier_rows_ : ndarray of int
         The positions of the outliers that the moments left out.
     missing_share_ : float
-        The share of the cells of X that were missing.
+        The share of the terms' values that were missing.
     protected_class_ : label or None
         The class whose error is capped.
     guarantee_ : named tuple or None
@@ -164,7 +178,7 @@ class AndersonBahadurClassifier(
         Short hashes of at most 8,192 rows, by which `report` tells training rows from new ones.
     n_features_in_ : int
         The number of columns.
-    feature_names_in_ : ndarray of shape (p,)
+    feature_names_in_ : ndarray of shape (n_features_in_,)
         Their names, if X had any.
 
     Examples
@@ -200,6 +214,7 @@ class AndersonBahadurClassifier(
         threshold: str = "auto",
         outliers: str = "auto",
         n_components: int | None = None,
+        skew: str = "keep",
     ) -> None:
         self.criterion = criterion
         self.priors = priors
@@ -213,6 +228,7 @@ class AndersonBahadurClassifier(
         self.threshold = threshold
         self.outliers = outliers
         self.n_components = n_components
+        self.skew = skew
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fit to labelled rows.
@@ -220,12 +236,14 @@ class AndersonBahadurClassifier(
         Parameters
         ----------
         X : array-like or frame of shape (n, p)
-            The rows. They may have missing values, unless they are a Dask array or frame.
+            The rows. A Categorical or Enum column is a factor. They may have missing values, unless
+            they are a Dask array or frame.
         y : array-like of shape (n,)
             Their labels.
         sample_weight : array-like of shape (n,), optional
-            Weights that are constant within each class act as priors. Otherwise whole numbers
-            count rows, and fractions give each row's importance, on any scale.
+            Weights that are constant within each class act as priors. Whole numbers count rows
+            if they average 5 or less, or if X is a contingency table. Any others give each row's
+            importance, on any scale.
         groups : array-like of shape (n,), optional
             The subject behind each row. Subjects are held out whole, so that the rule and any
             guarantee are for a new subject.
@@ -247,20 +265,22 @@ class AndersonBahadurClassifier(
                 raise ValueError("groups need the rows in memory, and X is a Dask collection.")
             if not takes_moments(vars(self)):
                 raise ValueError(NEEDS_ROWS)
-            return self._fit_whole(summary_on_workers(X, y, sample_weight, self._count), y)
+            return self._fit_whole(summary_on_workers(X, y, sample_weight, self._count(None)), y)
         if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
             message = "A column-vector y was passed when a 1d array was expected."
-            warn(DataConversionWarning(message), stacklevel=2)
-        data, params = read_labelled(X, y, sample_weight), deepcopy(self.get_params(deep=False))
+            warn(DataConversionWarning(message))
+        data, params = (
+            read_labelled(X, y, sample_weight, groups),
+            deepcopy(self.get_params(deep=False)),
+        )
+        warn_of_slips(data)
         require_fittable(data)
-        rows = data.rows
-        subjects = read_groups(rows.beside(groups, "groups"), len(data.codes), rows.index)
-        settings = settings_of(vars(self), data.labels, rows.values.shape[1], y)
-        fit = train_on_rows(settings, data, subjects)
-        if len(fit.outliers.rows):
-            warn(outlier_warning(fit.outliers, rows), stacklevel=2)
-        self._store(fit, params, data.sizes, fingerprint(data))
-        if subjects is not None:
+        fit = train_on_rows(settings_of(vars(self), data.labels, most_terms(data.rows), y), data)
+        marks = fingerprint(data._replace(rows=matched(data.rows, fit.predictor.terms)))
+        self._store(fit, params, data.sizes, marks)
+        self.outlier_rows_ = data.given_positions(self.outlier_rows_)
+        self.set_aside_rows_ = data.given_positions(self.set_aside_rows_)
+        if groups is not None:
             self._summary = None  # moments alone would take every row for a new subject
         return self
 
@@ -323,18 +343,18 @@ class AndersonBahadurClassifier(
             raise ValueError(
                 "This fit cannot be added to: X was wide, or had groups, or rows were set aside."
             )
+        known = terms_of(earlier) if started else None
         if is_dask(X):
-            batch = summary_on_workers(X, y, sample_weight, self._count)
+            batch = summary_on_workers(X, y, sample_weight, self._count(known))
         else:
-            data = read_labelled(X, y, sample_weight)
-            rows = data.rows
-            if started and (order := self._order(rows.columns, rows.values.shape[1])):
-                data = data._replace(
-                    rows=rows._replace(values=rows.values[:, order], columns=self._columns)
-                )
-            batch, marks = self._count(data), fingerprint(data)
+            data = read_labelled(X, y, sample_weight, factors="text" if started else "declared")
+            if not started:
+                warn_of_slips(data)
+            batch = self._count(known)(data)
+            if not batch.terms:  # else a later level could renumber the rest
+                marks = fingerprint(data._replace(rows=matched(data.rows, terms_of(batch))))
             if started:
-                marks = self.fingerprints_ and self.fingerprints_ + marks
+                marks = marks and self.fingerprints_ and self.fingerprints_ + marks
         if strangers := set(batch.moments) - set(labels.tolist()):
             raise ValueError(f"y has the label {strangers.pop()!r}, which is not in classes.")
         left_out = getattr(self, "outlier_rows_", None)
@@ -343,12 +363,15 @@ class AndersonBahadurClassifier(
             self.outlier_rows_ = left_out
         return self
 
-    @property
-    def _count(self) -> Callable[..., SufficientStatistics]:
-        return summary_of if self.outliers == "keep" else watchful_summary
+    def _count(self, known: Terms | None) -> Callable[..., SufficientStatistics]:
+        if self.skew == "auto" and known is None:
+            raise ValueError("skew='auto' needs all the rows in memory. Use fit, or skew='keep'.")
+        return partial(summary_of if self.outliers == "keep" else watchful_summary, known=known)
 
     def _fit_whole(self, summary: SufficientStatistics, y: Any = None) -> Self:
         labels = labelled_moments(summary.moments, "y")[0]
+        for sentence in misspellings(labels.tolist(), summary.totals(labels), "y"):
+            warn(sentence)
         if fault := summary_shortfall(labels, summary):
             raise ValueError(fault)
         return self._fit_summary(labels, summary, y, summary.outliers, None)
@@ -367,26 +390,25 @@ class AndersonBahadurClassifier(
         if bare := [label for label, group in summary.moments.items() if group.scatter is None]:
             raise ValueError(f"moments[{bare[0]!r}] has no cov.")
         if outliers and settings.screen:
-            warn(kept_warning(outliers), stacklevel=4)
+            warn(kept_warning(outliers))
         if summary_shortfall(labels, summary):  # a later batch may mend it
-            return self._start(labels, len(first.mean), first.columns, summary, marks)
+            return self._start(labels, terms_of(summary), summary, marks)
         fit = train_on_summary(settings, labels, summary)
         return self._store(fit, params, summary.totals(labels), marks)
 
     def _start(
         self,
         labels: NDArray[Any],
-        p: int,
-        columns: Columns,
+        terms: Terms,
         summary: SufficientStatistics | None,
         marks: Fingerprints | None,
     ) -> Self:
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        self.classes_, self.n_features_in_, self.fingerprints_ = labels, p, marks
-        self._columns, self._summary = columns, summary
-        if columns and columns != tuple(map(str, range(p))):
-            self.feature_names_in_ = np.array(columns, dtype=object)
+        self.classes_, self.n_features_in_, self.fingerprints_ = labels, terms.width, marks
+        self.terms_, self._summary = np.array(terms.names, dtype=object), summary
+        if terms.columns and terms.columns != tuple(map(str, range(terms.width))):
+            self.feature_names_in_ = np.array(terms.columns, dtype=object)
         return self
 
     def _store(
@@ -394,7 +416,7 @@ class AndersonBahadurClassifier(
     ) -> Self:
         self._predictor = rule = fit.predictor
         names, summary = rule.labels.tolist(), fit.summary
-        self._start(rule.labels, rule.planes.coef.shape[1], rule.columns, summary, marks)
+        self._start(rule.labels, rule.terms, summary, marks)
         self.coef_, self.intercept_ = rule.planes.coef.copy(), rule.planes.intercept.copy()
         self.pairs_ = rule.labels[all_pairs(len(names))]
         self.fitted_params_, self.shrinkage_, self.pooling_ = params, fit.shrinkage, fit.pooling
@@ -421,9 +443,6 @@ class AndersonBahadurClassifier(
     def _n_features_out(self) -> int:
         shares = self.explained_variance_ratio_
         return 0 if shares is None else len(shares)
-
-    def _order(self, columns: Columns, p: int) -> list[int] | None:
-        return matching_order(columns, p, self._columns, self.n_features_in_)
 
     def _rule(self) -> Predictor:
         """The rule as it stands now, which no later change to the model can reach."""
@@ -551,6 +570,29 @@ class AndersonBahadurClassifier(
         (150, 2)
         """
         return self._apply(self._rule().transform, X)
+
+    def encode(self, X: Any) -> Any:
+        """The terms of some rows, so that `encode(X) @ coef_.T + intercept_` are the pairs' scores.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n, n_features_in_)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A column for each of `terms_`, with NaN where a value is missing.
+
+        Examples
+        --------
+        >>> import linclass as lc
+        >>> X = [[1, None], [2, None], [7, None], [9, None]]
+        >>> model = lc.AndersonBahadurClassifier().fit(X, [0, 0, 1, 1])
+        >>> model.terms_.tolist(), model.encode([[5, None]]).tolist()
+        (['x0'], [[5.0]])
+        """
+        return self._apply(self._rule().encode, X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that are labelled rightly.

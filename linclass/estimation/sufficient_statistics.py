@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .moments import Moments, class_moments
+from .moments import Moments, _moments, class_moments
+from .terms import Terms, grown, matched, with_levels
 from .weights import WeightSummary, unweighted, weights_by_class
 from ..inputs.cells import refusing_missing
 from ..inputs.checks import Array
@@ -26,6 +27,20 @@ def _add_by_label(first: dict[Any, _Part], second: dict[Any, _Part]) -> dict[Any
     return first | {k: first[k] + part if k in first else part for k, part in second.items()}
 
 
+def _widened(groups: dict[Any, Moments], names: tuple[str, ...]) -> dict[Any, Moments]:
+    """The moments of these terms. One that they lack is a level that no row had, and so is zero."""
+    found = {}
+    for label, group in groups.items():
+        assert group.columns and group.scatter is not None
+        place = {name: j for j, name in enumerate(group.columns)}
+        order = [place.get(name, -1) for name in names]
+        scatter = np.pad(group.scatter, (0, 1))[np.ix_(order, order)]
+        found[label] = _moments(
+            group.n, np.append(group.mean, 0)[order], scatter, names, group.single
+        )
+    return found
+
+
 @dataclass(frozen=True)
 class SufficientStatistics:
     """Each class's weighted `moments` and the summary of its `weights`, by label.
@@ -36,6 +51,7 @@ class SufficientStatistics:
     moments: dict[Any, Moments] = field(default_factory=dict)
     weights: dict[Any, WeightSummary] = field(default_factory=dict)
     outliers: int = 0  # how many of the rows looked like outliers, if anyone looked
+    terms: Terms | None = None  # None if the moments are of the columns as given
 
     def totals(self, labels: NDArray[Any]) -> Array:
         """The total weight of each of these classes."""
@@ -44,14 +60,18 @@ class SufficientStatistics:
     def __add__(self, other: "SufficientStatistics") -> "SufficientStatistics":
         if not self.moments:
             return other
-        first = next(iter(self.moments.values()))
-        p = len(first.mean)
-        require_room(len(self.moments | other.moments), p)
-        matched = {k: group.matched(p, first.columns, "X") for k, group in other.moments.items()}
-        weights = _add_by_label(self.weights, other.weights)
-        return SufficientStatistics(
-            _add_by_label(self.moments, matched), weights, self.outliers + other.outliers
+        terms, ours, theirs = self.terms, self.moments, other.moments
+        if terms and other.terms:
+            terms = with_levels(terms, other.terms.levels)
+            ours, theirs = (_widened(part, terms.names) for part in (ours, theirs))
+        first = next(iter(ours.values()))
+        require_room(len(ours | theirs), p := len(first.mean))
+        theirs = {k: group.matched(p, first.columns, "X") for k, group in theirs.items()}
+        weights, outliers = (
+            _add_by_label(self.weights, other.weights),
+            self.outliers + other.outliers,
         )
+        return SufficientStatistics(_add_by_label(ours, theirs), weights, outliers, terms)
 
 # %% ../../nbs/estimation/04_sufficient_statistics.ipynb #0ed8756a
 def summary_of_moments(moments: dict[Any, Moments]) -> SufficientStatistics:
@@ -61,7 +81,12 @@ def summary_of_moments(moments: dict[Any, Moments]) -> SufficientStatistics:
     )
 
 
-def summary_of(data: Labelled) -> SufficientStatistics:
-    """The sufficient statistics of some labelled rows, which must be complete."""
+def summary_of(data: Labelled, known: Terms | None = None) -> SufficientStatistics:
+    """The sufficient statistics of complete labelled rows, in any terms that are `known` already."""
+    rows = data.rows
+    terms = grown(known, rows) if known else Terms(rows.columns, rows.shape[1], rows.levels)
     with refusing_missing("Batches and Dask take no missing values; fit does, on rows in memory."):
-        return SufficientStatistics(class_moments(data), weights_by_class(data))
+        rows = matched(rows, terms)
+        data = data._replace(rows=terms.of(rows.checked() if terms.levels else rows))
+        moments = class_moments(data)
+    return SufficientStatistics(moments, weights_by_class(data), 0, None if terms.plain else terms)

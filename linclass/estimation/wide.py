@@ -77,12 +77,12 @@ def _span(residuals: Array, offsets: Array) -> tuple[Array, Array]:
     return axes, vectors[:n] * roots
 
 # %% ../../nbs/estimation/10_wide.ipynb #d14bad5b
-def wide_statistics(data: Labelled) -> Statistics:
-    """The statistics of a table whose weights are counts."""
+def wide_statistics(data: Labelled, scarcity: Array | float = 0.0) -> Statistics:
+    """The statistics of a table whose weights are counts. A scarce column gets less of a vote."""
     sizes, (residuals, means, squares) = data.sizes, _residuals(data)
     flat, factors = standard_units(sizes, means, squares)
     residuals *= factors
-    votes = np.sqrt(_copies(residuals, between_classes(means) * factors))
+    votes = np.sqrt(_copies(residuals, between_classes(means) * factors) * (1 + scarcity))
     residuals /= votes
     factors /= votes
     offsets = (means - means[0]) * factors

@@ -65,7 +65,7 @@ def row_of(index: Any, i: int) -> int | str | _Repeated:
         return int(i)
     label = index[i : i + 1].tolist()[0]
     text = repr(label) if isinstance(label, str) else str(label)
-    return text if index.is_unique else _Repeated(text, int(i))
+    return text if getattr(index, "is_unique", True) else _Repeated(text, int(i))
 
 # %% ../../nbs/inputs/07_cells.ipynb #4d261091
 def column_name(columns: Columns, j: int) -> str:
@@ -102,9 +102,11 @@ def as_numbers(column: NDArray[Any], where: str, index: Any) -> NDArray[Any]:
         return np.array(items, dtype=np.float64)
     row = next((i for i in bad if not _reads_as_number(items[i])), bad[0])
     if isinstance(items[row], str | bytes):
-        advice = "Drop the column or convert it to numbers (for decimal commas, read the file "
-        what = f"{where} holds text: {items[row]!r} in"
-        raise RowError(what, row_of(index, row), f". {advice}with that option).")
+        advice = (
+            ". If it names categories, make the column a Categorical. Otherwise drop it, or "
+            "convert it to numbers (for decimal commas, read the file with that option)."
+        )
+        raise RowError(f"{where} holds text: {items[row]!r} in", row_of(index, row), advice)
     advice = ". Every argument must be free of strings, dates and objects: convert it to numbers."
     raise _CellTypeError(
         f"{where} holds a {type(items[row]).__name__} in", row_of(index, row), advice

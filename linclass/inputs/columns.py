@@ -42,7 +42,7 @@ def matched_rows(value: Any, name: str, width: int, columns: Columns) -> Rows:
     """A table with the same `width` columns as an earlier one, in the same order."""
     rows = read_rows(value, name, width)
     if (order := column_order(rows.columns, columns, name)) is not None:
-        return rows._replace(values=rows.values[:, order], columns=columns)
+        return rows.select(order)
     if rows.values.shape[1] != width:
         raise ValueError(f"{name} must have {width} columns, not {rows.values.shape[1]}.")
     return rows

@@ -29,7 +29,7 @@ def as_narwhals(value: Any, name: str) -> Any:
     import narwhals.stable.v2 as nw
 
     if hasattr(value, "column_names") and hasattr(value, "__arrow_c_array__"):  # a record batch
-        return nw.from_arrow(value, backend="pyarrow")
+        value = nw.from_arrow(value, backend="pyarrow").to_native()
     try:
         wrapped = nw.from_native(value, pass_through=True, allow_series=True)
     except nw.exceptions.DuplicateError:
@@ -37,6 +37,9 @@ def as_narwhals(value: Any, name: str) -> Any:
         raise
     if isinstance(wrapped, nw.LazyFrame):
         raise ValueError(f"{name} is a lazy frame. Bring it into memory with collect or compute.")
+    if isinstance(wrapped, nw.DataFrame) and wrapped.implementation.is_pyarrow():
+        stored = (wrapped.to_native().schema.pandas_metadata or {}).get("index_columns", [])
+        return wrapped.drop([name for name in stored if name in wrapped.columns])
     return wrapped if isinstance(wrapped, nw.DataFrame | nw.Series) else None
 
 

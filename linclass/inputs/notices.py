@@ -6,6 +6,7 @@
 __all__ = ['warn', 'hushed']
 
 # %% ../../nbs/inputs/04_notices.ipynb #2dda3ac9
+import inspect
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +15,13 @@ from contextvars import ContextVar
 _hushed = ContextVar("hushed", default=False)
 
 # %% ../../nbs/inputs/04_notices.ipynb #689ab5bb
-def warn(message: str | Warning, stacklevel: int = 1) -> None:
-    """`warnings.warn`, unless this thread is `hushed`."""
+def warn(message: str | Warning) -> None:
+    """Warn, pointing at the line that called this package, unless this thread is `hushed`."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("linclass."):
+        level, frame = level + 1, frame.f_back
     if not _hushed.get():
-        warnings.warn(message, stacklevel=stacklevel + 1)
+        warnings.warn(message, stacklevel=level)
 
 
 @contextmanager

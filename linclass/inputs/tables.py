@@ -17,6 +17,7 @@ import numpy as np
 from ..storage import Stored
 
 _DIGITS = 4  # significant, in a printed number
+_ALL_DIGITS = 15  # of a number that is a name
 _LEAST_LOG = -700  # a smaller logarithm's exponential loses digits, and then underflows
 _LEAST_EXACT_LOG = -1e9  # below this, the logarithm's fraction no longer gives four digits
 _MAX_ROWS = 30  # longer tables are cut short when printed; to_frame() has every row
@@ -74,6 +75,8 @@ class Table(Stored):
         Lines printed under it.
     shown, digits : int
         How many rows are printed, and how many significant digits.
+    names : tuple of int
+        The columns that hold names. A name that is a number is printed in full.
 
     Examples
     --------
@@ -89,10 +92,12 @@ class Table(Stored):
     notes: Sequence[str] = ()
     shown: int = _MAX_ROWS
     digits: int = _DIGITS
+    names: tuple[int, ...] = (0,)
 
     def _grid(self) -> list[list[str]]:
         rows = [self.header, *self.rows[: self.shown]]
-        grid = [[cell(value, self.digits) for value in row] for row in rows]
+        digits = [_ALL_DIGITS if j in self.names else self.digits for j in range(len(self.header))]
+        grid = [list(map(cell, row, digits)) for row in rows]
         if len(self.rows) > self.shown:
             grid.append([f"({len(self.rows) - self.shown} more)"] + [""] * (len(self.header) - 1))
         return grid

@@ -13,7 +13,6 @@ import numpy as np
 
 from ..inputs.checks import Array, Codes
 from ..inputs.progress import progress
-from ..inputs.rows import read_rows
 from .folds import Design, sample_by_class, splits_of
 from .importance import Trial, permuted_errors
 from .study import Study, parts_of, quietly, transformed
@@ -50,10 +49,9 @@ def translation(refitted: Array, fitted: Array) -> Callable[[Array], Array]:
 # %% ../../nbs/reporting/05_evaluation.ipynb #4b43fd09
 def _scores_when_filled(model: Any, table: Any) -> Array:
     steps, classifier = parts_of(model)
-    values = read_rows(transformed(steps, table)).values
-    means: Any = classifier.means_  # a model without them has refused them already
-    filled = np.where(np.isnan(values), means.mean(axis=0), values)
-    return np.asarray(classifier.decision_function(filled))
+    rule = classifier._rule()
+    values, means = rule.encode(transformed(steps, table)), np.asarray(classifier.means_)
+    return rule.on_terms().decision_function(np.where(np.isnan(values), means.mean(axis=0), values))
 
 
 class _Judge(NamedTuple):
@@ -75,7 +73,6 @@ class _Judge(NamedTuple):
 def _refits(study: Study, design: Design, cv: Any, fitted: Array) -> Iterator[_Judge]:
     splits, data = splits_of(study, design, cv), study.data
     names, protected = data.labels.tolist(), study.classifier.protected_class_
-    has_missing = bool(np.isnan(data.rows.values).any())
     for number, (bits, test) in enumerate(progress(splits, "Cross-validating"), 1):
         train = np.flatnonzero(np.unpackbits(bits))
         if protected is not None:  # rows are set aside by position
@@ -92,7 +89,7 @@ def _refits(study: Study, design: Design, cv: Any, fitted: Array) -> Iterator[_J
             raise ValueError(f"The model cannot be refitted without {where}. {error}") from error
         refit = parts_of(model)[1]
         refuses = refit.guarantee_ is not None and not refit.missing_share_
-        judge = _Judge(model, np.asarray, train, test, fill=refuses and has_missing)
+        judge = _Judge(model, np.asarray, train, test, fill=refuses)
         if protected is not None:
             other = train[data.codes[train] != names.index(protected)]
             translate = translation(judge.scores(study.take(other)), fitted[other])

@@ -142,10 +142,10 @@ def _asked(study: Study, design: Design, cv: Any) -> Iterator[Split]:
     elif takes_groups(cv) and study.groups is None:
         raise ValueError(f"cv is a {type(cv).__name__}, which needs groups.")
     elif units is None or takes_groups(cv):
-        yield from cv.split(study.table, codes, units if takes_groups(cv) else None)
+        yield from cv.split(study.data.rows.values, codes, units if takes_groups(cv) else None)
     else:
         rows = np.sort(representatives(codes, units, np.arange(len(codes))))
-        for split in cv.split(study.take(rows), codes[rows]):
+        for split in cv.split(study.data.rows.values[rows], codes[rows]):
             train, test = (np.flatnonzero(np.isin(units, units[rows[part]])) for part in split)
             yield train, test
 

@@ -15,6 +15,7 @@ from scipy.special import stdtrit
 
 from ..inputs.checks import Array, Codes
 from ..inputs.frames import as_narwhals
+from ..inputs.rows import Rows
 from .folds import sample_by_class
 from .study import Study
 
@@ -35,7 +36,7 @@ class Trial(NamedTuple):
 def trial_for(study: Study, ranks: Codes) -> Trial | None:
     """What the table can afford; None if it has too many columns, or none that can be swapped."""
     table, codes, k = study.table, study.data.codes, len(study.data.labels)
-    dense = isinstance(table, np.ndarray) or study.columns is not None
+    dense = isinstance(table, np.ndarray | Rows) or study.columns is not None
     if not dense or len(table.shape) != 2 or table.shape[1] > MAX_COLUMNS:
         return None
     affordable = WORK // (table.shape[1] * (table.shape[1] + k * k))
@@ -47,6 +48,8 @@ def trial_for(study: Study, ranks: Codes) -> Trial | None:
 # %% ../../nbs/reporting/04_importance.ipynb #6ae492a6
 def _permuted(table: Any, donors: Any, columns: range) -> Any:
     """One copy of `table` for each of `columns`, with that column taken from `donors`."""
+    if isinstance(table, Rows):
+        return table._replace(values=_permuted(table.values, donors.values, columns))
     if isinstance(table, np.ndarray):
         copies = np.tile(table, (len(columns), 1, 1))
         copies[np.arange(len(columns)), :, columns] = donors[:, columns].T

@@ -27,7 +27,7 @@ SAME_RULE = 0.02  # the share of rows that a faithful refit may move across the 
 
 # %% ../../nbs/reporting/02_origin.ipynb #85bd687c
 def _same_moments(study: Study) -> bool:
-    data, model = study.data, study.classifier
+    data, model = study.in_terms(), study.classifier
     counts = np.bincount(data.codes, minlength=len(data.labels))
     misses = [np.abs(sizes - model.class_counts_).max() for sizes in (counts, data.sizes)]
     if min(misses) > SIZE_SLACK * len(data.codes) or model.means_ is None:

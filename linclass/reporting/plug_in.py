@@ -7,11 +7,10 @@ __all__ = ['DRAWS', 'MIN_DRAWS', 'MAX_COLUMNS', 'Classes', 'normal_classes', 'tw
            'plug_in_curve']
 
 # %% ../../nbs/reporting/07_plug_in.ipynb #f57f5e82
-from typing import Any
-
 import numpy as np
 from scipy.special import ndtr
 
+from ..classifier.prediction import Predictor
 from ..estimation.covariances import span_of
 from ..estimation.missing import complete
 from ..estimation.normal_points import normal_sample
@@ -45,11 +44,11 @@ def normal_classes(data: Labelled) -> Classes:
     return classes
 
 # %% ../../nbs/reporting/07_plug_in.ipynb #ab0f8b6d
-def two_class_errors(model: Any, classes: Classes) -> Array:
+def two_class_errors(rule: Predictor, classes: Classes) -> Array:
     """Both errors, from the mean and standard deviation of the score in each class."""
     errors = np.full(2, np.nan)
     for k, (mean, root) in classes.items():
-        score, sd = model.decision_function(mean[None]), np.linalg.norm(root @ model.coef_[0])
+        score, sd = rule.decision_function(mean[None]), np.linalg.norm(root @ rule.planes.coef[0])
         errors[k] = ndtr((1 - 2 * k) * score[0] / sd) if sd else picks_of(score)[0] != k
     return errors
 
@@ -61,16 +60,16 @@ def _principal(root: Array, away: Array) -> Array:
     return np.asarray(np.copysign(lengths, axes @ (away / unit))[:, None] * axes * sd)
 
 
-def many_class_errors(model: Any, classes: Classes) -> Array:
+def many_class_errors(rule: Predictor, classes: Classes) -> Array:
     """The probability that the model misclassifies a member of each normal class."""
-    k, centre = len(model.classes_), np.mean([mean for mean, _ in classes.values()], axis=0)
+    k, centre = len(rule.labels), np.mean([mean for mean, _ in classes.values()], axis=0)
     errors, power = np.full(k, np.nan), max(DRAWS // k, MIN_DRAWS).bit_length() - 1
     draws = normal_sample(max(1, *(len(root) for _, root in classes.values())), power).T
     parts = 1 + len(draws) * len(centre) // (8 * BLOCK_CELLS)
     blocks = np.array_split(draws, min(len(draws), parts))
     for c, (mean, root) in classes.items():
         axes = _principal(root, mean - centre)
-        scores = (model.decision_function(mean + z[:, : len(axes)] @ axes) for z in blocks)
+        scores = (rule.decision_function(mean + z[:, : len(axes)] @ axes) for z in blocks)
         errors[c] = np.mean(np.concatenate(list(map(picks_of, scores))) != c)
     return errors
 

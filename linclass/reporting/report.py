@@ -7,6 +7,7 @@ __all__ = ['counts_of', 'as_a_test', 'report']
 
 # %% ../../nbs/reporting/11_report.ipynb #e0776c0d
 import warnings
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -71,16 +72,16 @@ def as_a_test(
 # %% ../../nbs/reporting/11_report.ipynb #40389154
 def _rule(study: Study, outliers: Codes) -> dict[str, Any]:
     """The fitted rule, and what normal theory says of it on the inliers."""
-    model, data = study.classifier, study.data
+    model, data = study.classifier, study.in_terms()
     if len(outliers):
         inliers = np.delete(np.arange(len(data.codes)), outliers)
         data = data._replace(rows=data.rows.take(inliers), codes=data.codes[inliers])
     classes = normal_classes(data)
-    with quietly():
-        if len(data.labels) == 2:
-            errors, curve = two_class_errors(model, classes), plug_in_curve(data, classes)
-        else:
-            errors, curve = many_class_errors(model, classes), None
+    rule = model._rule().on_terms()
+    if len(data.labels) == 2:
+        errors, curve = two_class_errors(rule, classes), plug_in_curve(data, classes)
+    else:
+        errors, curve = many_class_errors(rule, classes), None
     observed = (x[~np.isnan(x)] for x in data.rows.values.T)
     spread = [x.std(dtype=np.float64) if len(x) else 0.0 for x in observed]
     chosen = model.fitted_params_["priors"] is not None or study.data.weights is not None
@@ -192,8 +193,8 @@ def report(
         study, outliers = retraced(study, origin)
     elif cv is not None:
         warnings.warn("cv has no effect: new rows judge the fitted rule itself.", stacklevel=2)
-    with quietly():
-        fitted = study.classifier.decision_function(study.data.rows.values)
+    with quietly() if origin.seen else nullcontext():  # new rows may be far from every class
+        fitted = study.classifier._rule().decision_function(study.data.rows)
     trial = trial_for(study, design.ranks) if importance else None
     verdicts = verdicts_of(study, design, fitted, trial, cv, seen=origin.seen)
 

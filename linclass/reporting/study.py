@@ -18,12 +18,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from ..classifier.estimator import AndersonBahadurClassifier
+from ..estimation.terms import matched
 from ..inputs.checks import Codes, Columns
-from ..inputs.classes import Labelled
-from ..inputs.columns import column_order, matched_rows
+from ..inputs.classes import Labelled, labelled
+from ..inputs.columns import column_order
 from ..inputs.frames import as_narwhals, index_of, is_dask, names_of
-from ..inputs.labels import read_groups, read_labels, read_weights
 from ..inputs.notices import hushed
+from ..inputs.rows import Rows
 
 # %% ../../nbs/reporting/01_study.ipynb #1253fefb
 def _is_search(model: Any) -> bool:
@@ -100,6 +101,8 @@ def quietly() -> Iterator[None]:
 
 # %% ../../nbs/reporting/01_study.ipynb #797a9c8c
 def _taken(table: Any, rows: Codes) -> Any:
+    if isinstance(table, Rows):
+        return table.take(rows)
     if (frame := as_narwhals(table, "X")) is not None:
         return frame[rows].to_native()
     return table.tocsr()[rows] if hasattr(table, "tocsr") else table[rows]
@@ -134,8 +137,14 @@ class Study(NamedTuple):
 
     def bare(self) -> "Study":
         """The same study of the classifier alone."""
-        values, columns = self.data.rows.values, self.data.rows.columns
-        return self._replace(model=self.classifier, steps=[], table=values, columns=columns)
+        rows = self.data.rows._replace(index=None)
+        table = rows if rows.levels else rows.values
+        return self._replace(model=self.classifier, steps=[], table=table, columns=rows.columns)
+
+    def in_terms(self) -> Labelled:
+        """The rows as the classifier's terms."""
+        rows, terms = self.data.rows, self.classifier._rule().terms
+        return self.data._replace(rows=terms._replace(columns=rows.columns).of(rows))
 
 # %% ../../nbs/reporting/01_study.ipynb #ed57c10a
 def _fitted_columns(model: Any) -> Columns:
@@ -177,20 +186,26 @@ def read_study(model: Any, X: Any, y: Any, sample_weight: Any, groups: Any) -> S
     if is_dask(X):
         raise ValueError("report needs X in memory. Pass a random sample of the rows.")
     table = None if model is classifier else _in_fitted_order(X, [*steps, classifier][0])
-    columns, width = _fitted_columns(classifier), classifier.n_features_in_
-    rows = matched_rows(transformed(steps, table) if steps else X, "X", width, columns)
-    columns = columns or rows.columns or _names_after(steps, names_of(table))
-    rows = rows._replace(columns=columns, index=index_of(X)).checked(allow_missing=True)
-    n = len(rows.values)
-    labels, codes = read_labels(rows.beside(y, "y"), n, "y", rows.index)
-    weights = rows.beside(sample_weight, "sample_weight")
-    weights = read_weights(weights, n, "sample_weight", rows.index)
-    subjects = read_groups(rows.beside(groups, "groups"), n, rows.index)
-    used = np.arange(n) if weights is None else np.flatnonzero(weights)
-    if weights is not None and len(used) < n:
-        rows, codes, weights = rows.take(used), codes[used], weights[used]
+    rows = matched(
+        transformed(steps, table) if steps else X,
+        classifier._rule().terms,
+        "X",
+        classifier.n_features_in_,
+    )
+    columns = _fitted_columns(classifier) or rows.columns or _names_after(steps, names_of(table))
+    rows, n = (
+        rows._replace(columns=columns, index=index_of(X)).checked(allow_missing=True),
+        len(rows.values),
+    )
+    data = labelled(rows, y, sample_weight, groups)
+    rows, labels, codes, weights, subjects, _ = data
+    rows = rows if index_of(X) is not None else rows._replace(index=None)
+    kept = np.arange(len(codes)) if weights is None else np.flatnonzero(weights)
+    if len(used := data.given_positions(kept)) < n:
         table = None if table is None else _taken(table, used)
-        subjects = None if subjects is None else subjects[used]
+    if weights is not None and len(kept) < len(codes):
+        rows, codes, weights = rows.take(kept), codes[kept], weights[kept]
+        subjects = None if subjects is None else subjects[kept]
     classes = classifier.classes_
     data = Labelled(rows, classes, _class_codes(labels, codes, classes.tolist()), weights)
     study = Study(model, steps, classifier, table, names_of(table), data, subjects, used)

@@ -113,8 +113,7 @@ def missing_share(study: Study) -> float:
     shares = [np.isnan(study.data.rows.values).mean()]
     if isinstance(study.table, np.ndarray):
         shares += [np.isnan(study.table).mean()] if study.table.dtype.kind == "f" else []
-    elif study.columns is not None:
-        frame = as_narwhals(study.table, "X")
+    elif (frame := as_narwhals(study.table, "X")) is not None:
         shares.append(sum(frame.null_count().row(0)) / np.prod(frame.shape))
     return float(max(shares))
 
@@ -182,7 +181,14 @@ def commonest_confusions(report: "Report") -> Table:
     pairs = [(i, j) for i, j in np.argwhere(counts).tolist() if i != j]
     rows = [[labels[i], labels[j], counts[i, j]] for i, j in pairs]
     rows.sort(key=lambda row: -row[2])
-    return Table("Commonest mistakes", ["class", "called", "rows"], rows, _overall(report), SHOWN)
+    return Table(
+        "Commonest mistakes",
+        ["class", "called", "rows"],
+        rows,
+        _overall(report),
+        SHOWN,
+        names=(0, 1),
+    )
 
 # %% ../../nbs/reporting/08_tables.ipynb #fce07fb3
 def importance_table(report: "Report") -> Table:

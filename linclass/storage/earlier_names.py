@@ -70,7 +70,7 @@ EARLIER_NAMES = {
 # %% ../../nbs/storage/03_earlier_names.ipynb #246fcafe
 _RETURNED = {
     "Table": "linclass.inputs.tables",
-    "BoxTest": "linclass.casework.group_comparison",
+    "BoxTest": "linclass.casework.equal_covariances",
     "Guarantee": "linclass.classifier.steps.set_aside",
 }
 

@@ -22,6 +22,7 @@ from ..classifier.steps.variates import variates_of
 from ..classifier.training import Fit
 from ..estimation.statistics import statistics_of
 from ..estimation.sufficient_statistics import summary_of_moments
+from ..estimation.terms import Terms
 from ..inputs.checks import Array
 from ..inputs.priors import by_class
 from ..many_normals.populations import pair_matrix
@@ -73,7 +74,7 @@ def _first_fit(state: State) -> Fit:
     protected = state["protected_class_"]
     predictor = Predictor(
         labels,
-        state["_columns"],
+        Terms(state["_columns"], len(coef.T)),
         Planes(state["coef_"], state["intercept_"], neutral),
         ratios if bayes else None,
         odds,
@@ -86,7 +87,7 @@ def _first_fit(state: State) -> Fit:
 
 # %% ../../nbs/storage/05_migrations.ipynb #03f36fa1
 def _first_classifier(state: State) -> State:
-    retired = {"_criterion", "_moments", "_odds", "_offsets", "_origin", "_waiting"}
+    retired = {"_criterion", "_moments", "_odds", "_offsets", "_origin", "_waiting", "_columns"}
     model = AndersonBahadurClassifier()
     for name in state.keys() - retired:
         setattr(model, name, state[name])
@@ -104,10 +105,19 @@ def _first_classifier(state: State) -> State:
 def _classifier(state: State) -> State:
     if "outliers" not in state:  # the only mark of format 1
         return _first_classifier(state)
+    state["skew"] = "keep"
     if "_tally" in state:
         state["_summary"] = summary = plain(state.pop("_tally"))
+        terms = Terms(state.pop("_columns"), state["n_features_in_"])
+        state["terms_"] = np.array(terms.names, dtype=object)
         if summary:
             summary["outliers"] = summary.pop("wild")
+            for weights in summary["weights"].values():
+                weights["tabulated"] = True  # whole numbers always counted rows
+        if "coef_" in state:
+            state["_predictor"] = predictor = plain(state["_predictor"]) | {"terms": terms}
+            del predictor["columns"]
+            state["fitted_params_"]["skew"] = "keep"
     return state
 
 # %% ../../nbs/storage/05_migrations.ipynb #89a68bd2
@@ -133,6 +143,14 @@ def _report(state: State) -> State:
     state["_is_outlier"] = state.pop("_wild")
     return state
 
+# %% ../../nbs/storage/05_migrations.ipynb #c286e4b5
+def _identification(state: State) -> State:
+    return state | {"responsible": {}, "_odd_rows": {}}
+
+
+def _group_comparison(state: State) -> State:
+    return state | {"pvalue": state["wilks_pvalue"]}
+
 # %% ../../nbs/storage/05_migrations.ipynb #2a62317d
 MIGRATIONS: dict[str, Callable[[State], State]] = {
     "QuadraticRule": _quadratic_rule,
@@ -140,6 +158,8 @@ MIGRATIONS: dict[str, Callable[[State], State]] = {
     "LinearMachine": _population_rule,
     "AndersonBahadurClassifier": _classifier,
     "Report": _report,
+    "Identification": _identification,
+    "GroupComparison": _group_comparison,
 }
 
 

@@ -18,9 +18,10 @@ from .dask_blocks import is_frame, lay_out, sum_over_blocks
 from ...estimation.sufficient_statistics import SufficientStatistics, summary_of
 from ...inputs.cells import RowError
 from ...inputs.checks import Array
-from ...inputs.classes import Labelled, read_labelled
+from ...inputs.classes import Labelled, labelled, read_labelled
 from ...inputs.frames import is_dask
-from ...inputs.labels import read_labels, read_weights, sorted_labels
+from ...inputs.labels import sorted_labels
+from ...inputs.notices import hushed
 from ...inputs.rows import read_rows
 
 RowFunction = Callable[[Any], NDArray[Any]]
@@ -44,12 +45,9 @@ def summary_on_workers(
 
 # %% ../../../nbs/classifier/batches/02_distributed.ipynb #808acef2
 def _right_and_all(predict: RowFunction, X: Any, y: Any, weights: Any) -> Array:
-    rows, predicted = read_rows(X), predict(X)
-    labels, codes = read_labels(rows.beside(y, "y"), len(predicted), "y", rows.index)
+    rows, labels, codes, counts, *_ = labelled(read_rows(X, factors="text"), y, weights)
+    predicted, counts = predict(rows), np.ones(len(codes)) if counts is None else counts
     sorted_labels([*labels[:1].tolist(), *predicted[:1].tolist()], "Comparing y with the classes")
-    weights = rows.beside(weights, "sample_weight")
-    counts = read_weights(weights, len(codes), "sample_weight", rows.index)
-    counts = np.ones(len(codes)) if counts is None else counts
     return np.array([counts @ (predicted == labels[codes]), counts.sum()])
 
 
@@ -85,7 +83,9 @@ def _trial_row(X: Any, width: int) -> Any:
 
 def map_rows(function: RowFunction, X: Any, width: int) -> Any:
     """`function` applied lazily to each block of rows, each row `width` long."""
-    empty, (rows,) = function(_trial_row(X, width))[:0], lay_out([X])
+    with hushed():  # zeros may be out of bounds
+        empty = function(_trial_row(X, width))[:0]
+    (rows,) = lay_out([X])
     if is_frame(X) and rows.shuffles:
         indexed = partial(_apply_with_index, function, empty)
         return X.map_partitions(indexed, meta=indexed(X._meta), enforce_metadata=False)

@@ -7,6 +7,7 @@ __all__ = ['TIE_BREAK', 'CLEAR_MARGIN', 'Rule', 'pair_odds', 'Criterion', 'Bayes
 
 # %% ../../../nbs/classifier/steps/09_criteria.ipynb #08ab9bc0
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from .calibration import LikelihoodRatios, calibrated, likelihood_ratios
+from .confusion import confusion_of
 from linclass.classifier.steps.directions import (
     Trials,
     equal_margins,
@@ -52,6 +54,7 @@ class Rule(NamedTuple):
 
     planes: Planes
     ratios: LikelihoodRatios | None = None
+    confusion: Callable[[], Array] | None = None  # works out the held-out table, if it can be had
 
 
 def pair_odds(weights: Array, pairs: Codes) -> Array:
@@ -85,7 +88,18 @@ class Criterion(ABC):
     def blind_rule(self, flat: Planes, pairs: Codes, priors: Array, labels: NDArray[Any]) -> Rule:
         """The rule when all the means are equal, given planes whose scores are all zero."""
 
-# %% ../../../nbs/classifier/steps/09_criteria.ipynb #fd1f66cf
+# %% ../../../nbs/classifier/steps/09_criteria.ipynb #e4f3c810
+def _better(scorer: Scorer, trials: Trials, usual: HeldOut, weights: Array) -> HeldOut:
+    """The `usual` direction, or the Bayes one for these `weights`, which are prior times cost."""
+    if len(weights) > 2 or trials.pooling[0] == 1:
+        return usual
+    aimed = scorer.jointly(trials, partial(least_risk, odds=np.log(weights[0] / weights[1])))
+    (before,), (risk,) = (
+        least_risks(smoothed(one), weights[None] / weights.sum()) for one in (usual, aimed)
+    )
+    return aimed if before - risk > standard_error(risk, usual.sizes.sum()) else usual
+
+
 @dataclass(frozen=True)
 class Bayes(Criterion):
     """The least expected cost."""
@@ -93,15 +107,14 @@ class Bayes(Criterion):
     costs: Array
 
     def rule(self, scorer: Scorer, trials: Trials, priors: Array) -> Rule:
-        held, weights = scorer.jointly(trials, self.aim), priors * self.costs
+        usual = scorer.jointly(trials, self.aim)
+        held = _better(scorer, trials, usual, priors)
         deciding = ratios = likelihood_ratios(scorer.stats, held)
-        if len(priors) == 2 and trials.pooling[0] < 1:
-            aim = partial(least_risk, odds=np.log(weights[0] / weights[1]))
-            aimed, shares = scorer.jointly(trials, aim), weights[None] / weights.sum()
-            (usual,), (risk,) = (least_risks(smoothed(one), shares) for one in (held, aimed))
-            if usual - risk > standard_error(risk, held.sizes.sum()):
-                deciding = likelihood_ratios(scorer.stats, aimed)
-        return Rule(deciding.bayes_planes(pair_odds(weights, trials.pairs)), ratios)
+        weights = priors * self.costs
+        if np.ptp(self.costs) and (other := _better(scorer, trials, usual, weights)) is not held:
+            held, deciding = other, likelihood_ratios(scorer.stats, other)
+        planes = deciding.bayes_planes(pair_odds(weights, trials.pairs))
+        return Rule(planes, ratios, partial(confusion_of, scorer.stats, held, planes))
 
     def paper_rule(self, stats: Statistics, trials: Trials, priors: Array) -> Rule:
         odds = pair_odds(priors * self.costs, trials.pairs)
@@ -111,7 +124,9 @@ class Bayes(Criterion):
             even = midway_planes(stats, trials.pairs, b)
             return Rule(even.shifted(odds), LikelihoodRatios(even))
         solve = partial(paper_planes, stats, trials, lambda p, form, x: bayes_rule(p, form, -x))
-        return Rule(solve(odds), LikelihoodRatios(solve(0 * odds)))
+        likeliest = solve(prior_odds := pair_odds(priors, trials.pairs))
+        planes = solve(odds) if np.ptp(self.costs) else likeliest
+        return Rule(planes, LikelihoodRatios(likeliest.shifted(-prior_odds)))
 
     def blind_rule(self, flat: Planes, pairs: Codes, priors: Array, labels: NDArray[Any]) -> Rule:
         return Rule(flat.shifted(pair_odds(priors * self.costs, pairs)), LikelihoodRatios(flat))

@@ -16,6 +16,7 @@ from .scoring import Folds, FromMoments, LeaveOneOut, Scorer
 from ...estimation.folds import dealt
 from ...estimation.missing import complete
 from ...estimation.moments import Moments, class_moments, reweighted
+from ...estimation.scarcity import noise_for, scarcity
 from ...estimation.statistics import Statistics, statistics_of
 from ...estimation.sufficient_statistics import SufficientStatistics
 from ...estimation.weights import by_subject, sampled, weighting_of, weights_by_class, without
@@ -60,14 +61,18 @@ def _subject_counts(data: Labelled, subjects: Codes) -> Array:
     k = len(data.labels)
     return np.bincount(np.unique((subjects * k + data.codes)[used]) % k).clip(2).astype(np.float64)
 
-# %% ../../../nbs/classifier/steps/04_samples.ipynb #77ec3424
-def _statistics(data: Labelled, extra: Array, wide: bool) -> tuple[Statistics, list[Moments]]:
+# %% ../../../nbs/classifier/steps/04_samples.ipynb #cb05f669
+def _statistics(
+    data: Labelled, extra: Array, doubt: Array, wide: bool
+) -> tuple[Statistics, list[Moments]]:
+    """`extra` is the scatter that filling hides, and `doubt` is for columns that few rows have."""
     if wide:
-        return wide_statistics(data), []
-    groups = [
-        reweighted(g, 1, more) for g, more in zip(class_moments(data).values(), extra, strict=True)
-    ]
-    return statistics_of(groups), groups
+        return wide_statistics(data, doubt), []
+    groups = list(class_moments(data).values())
+    if not extra.any():
+        return statistics_of(groups), groups
+    groups = [reweighted(g, 1, more) for g, more in zip(groups, extra, strict=True)]
+    return statistics_of([reweighted(g, 1, (g.n - 1) * np.diag(doubt)) for g in groups]), groups
 
 # %% ../../../nbs/classifier/steps/04_samples.ipynb #ba29bd95
 def sample_of_rows(
@@ -85,13 +90,12 @@ def sample_of_rows(
         given = given._replace(weights=given.weights * factors[given.codes])
     inliers = without(given, outliers)
     wide = is_wide(sum(s.rows for s in summaries.values()), given.rows.values.shape[1])
-    filled, extra = inliers, np.zeros(len(sizes))
+    filled, extra, doubt = inliers, np.zeros(len(sizes)), np.zeros(1)
     if has_missing:
-        values, *_, extra = complete(
-            given.rows.values, given.codes, len(sizes), inliers.weights, by_em=not wide
-        )
-        filled = inliers._replace(rows=given.rows._replace(values=values))
-    stats, groups = _statistics(filled, extra, wide)
+        done = complete(given.rows.values, given.codes, len(sizes), inliers.weights, by_em=not wide)
+        filled, extra = inliers._replace(rows=given.rows._replace(values=done.filled)), done.extra
+        doubt = scarcity(inliers) if wide else noise_for(done, scarcity(inliers))
+    stats, groups = _statistics(filled, extra, doubt, wide)
     moments = {
         label: reweighted(g, 1 / f) for label, g, f in zip(summaries, groups, factors, strict=False)
     }
@@ -102,7 +106,7 @@ def sample_of_rows(
         fold_of, rests = _fold_of(given, subjects), []
         for fold in progress(FOLDS, "Holding out folds"):
             rest = _rest(filled, np.flatnonzero(fold_of == fold))
-            rests.append(_statistics(rest, (extra.T * rest.sizes / sizes).T, wide)[0])
+            rests.append(_statistics(rest, (extra.T * rest.sizes / sizes).T, doubt, wide)[0])
         return fold_of, rests
 
     @cache
