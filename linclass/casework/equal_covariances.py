@@ -35,7 +35,7 @@ class BoxTest(NamedTuple):
 def box_test(covs: Array, dfs: Array, shares: Array) -> BoxTest | None:
     """For covariances that pool to the identity. None if one of them is singular.
 
-    `shares` are those of the rows that have each pair of columns.
+    `shares` are those of the degrees of freedom that each pair of columns has.
     """
     (k, q, _), variances = covs.shape, np.linalg.eigvalsh(covs)
     if dfs.min() < q or variances.min() < MEASURED:
@@ -64,8 +64,9 @@ def group_covs(pool: Pool, white: Array, whiten: Array) -> Array:
 
 
 def shares_observed(pool: Pool) -> Array:
-    """For each entry of a covariance, the share of the rows that have both its columns."""
+    """For each entry of a covariance, the share of the degrees of freedom that was observed."""
     if pool.missingness is None:
         return np.ones(1)
     seen = (~pool.missingness.missing).astype(np.float64)
-    return np.asarray((seen.T @ seen)[np.triu_indices(seen.shape[1])] / len(seen))
+    together, k = (seen.T @ seen)[np.triu_indices(seen.shape[1])], len(pool.labels)
+    return np.asarray((together - k).clip(1) / (len(seen) - k))

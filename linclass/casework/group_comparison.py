@@ -215,14 +215,14 @@ def _every_row(pool: Pool, ready: Prepared, values: Array, codes: Codes) -> tupl
     own, groups = ready.data.rows.values[outliers], ready.data.codes[outliers]
     own = np.where(np.isnan(own), pool.references.means[groups], own)
     places = np.searchsorted(_pooled_rows(ready), outliers)
-    return np.insert(values.astype(np.float64), places, own, axis=0), np.insert(
-        codes, places, groups
-    )
+    values = np.insert(values.astype(np.float64), places, own, axis=0)
+    return values, np.insert(codes, places, groups)
 
 
 def _pooled_rows(ready: Prepared) -> Codes:
     """The positions of the rows that are in the pool."""
-    return ready.kept[~np.isnan(ready.data.rows.values).all(axis=1)[ready.kept]]
+    empty = np.isnan(ready.data.rows.values).all(axis=1)
+    return np.compress(~empty[ready.kept], ready.kept)
 
 # %% ../../nbs/casework/10_group_comparison.ipynb #1c41d7c7
 def compare_groups(
@@ -318,7 +318,8 @@ def _quoted(pvalue: float) -> str:
 
 def _test_notes(groups: GroupComparison) -> Iterator[str]:
     if groups._noise is not None:
-        yield f"Equal means: {_quoted(groups.pvalue)}, allowing for unequal covariances{groups._noise.counted}."
+        allowed = f"allowing for unequal covariances{groups._noise.counted}"
+        yield f"Equal means: {_quoted(groups.pvalue)}, {allowed}."
     classical = f", {_quoted(groups.wilks_pvalue)}" * (groups._noise is None)
     yield f"Wilks' lambda is {groups.wilks_lambda:.4g}{classical}."
     if groups.box is None:

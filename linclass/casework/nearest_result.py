@@ -283,8 +283,8 @@ def _notes(result: NearestResult) -> Iterator[str]:
     if len(tied := _winners(result.scores)) > 1:
         yield f"{len(tied)} populations tie; the first in sorted order is chosen."
     if result._culprits:
-        columns = ", ".join(result._culprits[:8])
-        yield f"inf: the sample breaks a constant or a relation of the data, in columns {columns}."
+        names = ", ".join(result._culprits[:8])
+        yield f"inf: the sample breaks a constant or a relation of the data, in columns {names}."
 
 # %% ../../nbs/casework/07_nearest_result.ipynb #17d2c8bc
 def _ranked_table(result: NearestResult) -> Table:

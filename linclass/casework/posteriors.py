@@ -25,7 +25,8 @@ def _fittable(pool: Pool) -> NDArray[np.bool_]:
     enough, (k, p) = pool.references.sizes >= 2, pool.references.means.shape
     if isinstance(pool.source, dict):
         enough &= [group.scatter is not None for group in pool.source.values()]
-    return enough & (enough.sum() >= 2 and k <= MAX_CLASSES and k * p * p <= MAX_CELLS)
+    possible = enough.sum() >= 2 and k <= MAX_CLASSES and k * p * p <= MAX_CELLS
+    return np.asarray(enough & possible)
 
 
 def _fit(pool: Pool, groups: NDArray[np.bool_], priors: Array) -> Fit:

@@ -269,17 +269,16 @@ class AndersonBahadurClassifier(
         if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
             message = "A column-vector y was passed when a 1d array was expected."
             warn(DataConversionWarning(message))
-        data, params = (
-            read_labelled(X, y, sample_weight, groups),
-            deepcopy(self.get_params(deep=False)),
-        )
+        data = read_labelled(X, y, sample_weight, groups)
+        params = deepcopy(self.get_params(deep=False))
         warn_of_slips(data)
         require_fittable(data)
         fit = train_on_rows(settings_of(vars(self), data.labels, most_terms(data.rows), y), data)
         marks = fingerprint(data._replace(rows=matched(data.rows, fit.predictor.terms)))
         self._store(fit, params, data.sizes, marks)
-        self.outlier_rows_ = data.given_positions(self.outlier_rows_)
-        self.set_aside_rows_ = data.given_positions(self.set_aside_rows_)
+        self.outlier_rows_ = data.given_positions(fit.outliers.rows)
+        if fit.aside:
+            self.set_aside_rows_ = data.given_positions(fit.aside.rows)
         if groups is not None:
             self._summary = None  # moments alone would take every row for a new subject
         return self

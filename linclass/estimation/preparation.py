@@ -60,24 +60,21 @@ class Prepared(NamedTuple):
             return self.data
         (rows, labels, codes, _, subjects, _), kept = self.data, self.kept
         rows = rows if rows.index is not None else rows._replace(index=np.arange(len(codes)))
-        return Labelled(
-            rows.take(kept), labels, codes[kept], None, None if subjects is None else subjects[kept]
-        )
+        subjects = None if subjects is None else subjects[kept]
+        return Labelled(rows.take(kept), labels, codes[kept], None, subjects)
 
 
 def read_options(outliers: object, skew: object) -> tuple[bool, bool]:
     """Whether to screen, and whether to straighten skewed columns."""
-    return as_choice(outliers, "outliers", "auto", "keep") == "auto", as_choice(
-        skew, "skew", "keep", "auto"
-    ) == "auto"
+    screen = as_choice(outliers, "outliers", "auto", "keep") == "auto"
+    return screen, as_choice(skew, "skew", "keep", "auto") == "auto"
 
 
 def _sample(data: Labelled, rows: Codes, terms: Terms) -> tuple[Array, Codes]:
     """These rows, or a few thousand of them, with NaN for all that is no measurement."""
     rows = rows[:: 1 + len(rows) // POOLED_ROWS]
-    sample = Terms(None, terms.width, codes=terms.codes).values(
-        data.rows.values[rows].astype(np.float64, copy=False)
-    )
+    values = data.rows.values[rows].astype(np.float64, copy=False)
+    sample = Terms(None, terms.width, codes=terms.codes).values(values)
     sample[:, [*terms.levels, *terms.dropped]] = np.nan
     return sample, data.codes[rows]
 
@@ -85,10 +82,8 @@ def _sample(data: Labelled, rows: Codes, terms: Terms) -> tuple[Array, Codes]:
 def prepared(data: Labelled, screen: bool = True, skew: bool = False) -> Prepared:
     """Learn the terms from the rows that have any weight, and screen those rows."""
     rows, members = data.rows, members_of(data)
-    terms, sample = (
-        Terms(rows.columns, rows.shape[1], rows.levels, _lacking(data, members)),
-        np.concatenate(members),
-    )
+    terms = Terms(rows.columns, rows.shape[1], rows.levels, _lacking(data, members))
+    sample = np.concatenate(members)
     with np.errstate(all="ignore"):  # infinity and overflow are refused with the moments
         if screen:
             terms = terms._replace(codes=codes_in(*_sample(data, sample, terms)))

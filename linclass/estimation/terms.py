@@ -84,7 +84,8 @@ class Terms(NamedTuple):
 
 def _is_code(values: Array, codes: tuple[float, ...]) -> Any:
     """A code is known again after a trip through float32."""
-    return np.isin(values, [*codes, *np.float32(np.clip(codes, -3e38, 3e38)).tolist()])
+    rounded = np.clip(codes, -3e38, 3e38).astype(np.float32)
+    return np.isin(values, [*codes, *rounded.tolist()])
 
 
 def _names(terms: Terms, j: int, name: str) -> list[str]:
@@ -141,7 +142,8 @@ def _in_fitted_order(rows: Rows, terms: Terms) -> Rows:
     order = column_order(rows.columns, terms.columns, rows.name)
     if rows.shape[1] != terms.width:
         raise ValueError(
-            f"{rows.name} has {rows.shape[1]} features, but linclass is expecting {terms.width} features as input."
+            f"{rows.name} has {rows.shape[1]} features, but linclass is expecting "
+            f"{terms.width} features as input."
         )
     return rows if order is None else rows.select(order)
 

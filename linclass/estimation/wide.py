@@ -31,7 +31,7 @@ def is_wide(n: float, p: int) -> bool:
 
 def _residuals(data: Labelled) -> tuple[Array, Array, Array]:
     """Rows less their class's mean, times root weights; the means; each class's sums of squares."""
-    rows, labels, codes, weights = data
+    rows, labels, codes, weights, *_ = data
     k, weights = len(labels), np.ones(len(codes)) if weights is None else weights
     residuals = rows.values.astype(np.float64, order="C")
     anchors = residuals[[rows_of(data, c)[0] for c in range(k)]]
@@ -64,9 +64,8 @@ def _copies(residuals: Array, between: Array) -> Array:
 def _span(residuals: Array, offsets: Array) -> tuple[Array, Array]:
     """Orthonormal axes (p, r) for the rows of both, and the coordinates of `residuals`."""
     n, lengths = len(residuals), np.sqrt((offsets**2).mean(axis=1, keepdims=True))
-    offsets = offsets / np.where(
-        lengths, lengths, 1
-    )  # as long as a row, or rounding would hide them
+    # As long as a row, or rounding would hide them.
+    offsets = offsets / np.where(lengths, lengths, 1)
     cross = offsets @ residuals.T
     products = np.block([[residuals @ residuals.T, cross.T], [cross, offsets @ offsets.T]])
     values, vectors = np.linalg.eigh(products)

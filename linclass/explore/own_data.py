@@ -19,10 +19,11 @@ from ..datasets import load_skulls
 from ..drawing.canvas import Readout, Update
 from ..drawing.figures import BLACK, BLUE, GREEN, ORANGE, labelled, moving
 from ..drawing.panel import Panel, Preset, Slider
-from .own_rows import TwoClasses, read_own, row_numbers, two_classes
+from .own_rows import TwoClasses, read_own, two_classes
 from .stage import error_plane, short
 from ..inputs.checks import Array
 from ..inputs.classes import Labelled
+from ..inputs.suspects import row_numbers
 from ..inputs.tables import cell
 
 _CAP = Slider("cap on the second class", 0.005, 0.5, 0.1, 0.005)

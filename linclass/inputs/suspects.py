@@ -101,8 +101,7 @@ def warn_of_spellings(data: Labelled) -> None:
     for j, levels in rows.levels.items():
         places = rows.values[:, j]
         counts = np.bincount(places[places == places].astype(np.intp), minlength=len(levels))
-        found += misspellings(
-            levels, 1.0 * counts, f"{rows.name} column {column_name(rows.columns, j)}"
-        )
+        where = f"{rows.name} column {column_name(rows.columns, j)}"
+        found += misspellings(levels, counts.astype(np.float64), where)
     if found:
         warn(f"{' '.join(found[:4])} They are taken as typed; if that is a slip, correct it.")
