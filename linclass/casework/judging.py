@@ -99,10 +99,8 @@ def _judge(
         odd = odd_rows(shaped[0])
     step = max(1, BLOCK_CELLS // max(len(ranked), references.means.size))
     for start in range(0, len(values), step):
-        offsets, part = (
-            values[start : start + step, None] - references.means,
-            which[start : start + step],
-        )
+        offsets = values[start : start + step, None] - references.means
+        part = which[start : start + step]
         white, breaks = offsets @ whiten, span.broken(offsets, size)
         far, steadied = np.asarray(breaks.any(axis=2)), np.vecdot(white, white)
         plain = steadied if whiten is span.whiten else ((offsets @ span.whiten) ** 2).sum(axis=2)

@@ -30,20 +30,16 @@ def _fittable(pool: Pool) -> NDArray[np.bool_]:
 
 
 def _fit(pool: Pool, groups: NDArray[np.bool_], priors: Array) -> Fit:
-    settings, labels = (
-        Settings(Bayes(np.ones(groups.sum())), priors / priors.sum()),
-        pool.labels[groups],
-    )
+    settings = Settings(Bayes(np.ones(groups.sum())), priors / priors.sum())
+    labels = pool.labels[groups]
     if isinstance(ready := pool.source, dict):
-        return train_on_summary(
-            settings, labels, summary_of_moments({k: ready[k] for k in labels.tolist()})
-        )
+        summary = summary_of_moments({label: ready[label] for label in labels.tolist()})
+        return train_on_summary(settings, labels, summary)
     assert ready is not None
     if not groups.all():
         rows, _, codes, *_ = ready.inliers()
-        data = Labelled(
-            rows.take(groups[codes]), labels, (groups.cumsum() - 1)[codes[groups[codes]]], None
-        )
+        kept, renumbered = groups[codes], groups.cumsum() - 1
+        data = Labelled(rows.take(kept), labels, renumbered[codes[kept]], None)
         ready = Prepared(ready.terms, data, Screen())
     return train_prepared(settings, ready)
 

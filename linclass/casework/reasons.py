@@ -18,9 +18,7 @@ from linclass.casework.typicalities import (
 from ..inputs.checks import Array, Codes
 
 MOST_NAMED = 5
-WORTH_NAMING = (
-    0.1  # of what is left of a squared distance: a column that explains less is one of many
-)
+WORTH_NAMING = 0.1  # of the squared distance left: a column that explains less is one of many
 NO_INFORMATION = 1e-9  # of its first precision: a column with less follows from those already taken
 ODD = 2.0  # times the T² of the next row of its group
 

@@ -168,7 +168,7 @@ def far_warning(counts: Array, rows: Rows, terms: Terms) -> OutlierWarning:
     names, n = terms.columns or rows.columns, len(rows.values)
     listed = (f"{column_name(names, sources[j])} ({counts[j]:,.0f} of {n:,} rows)" for j in worst)
     return OutlierWarning(
-        f"{rows.name} has values far outside every class, in column {', '.join(listed)}. Check "
+        f"In {rows.name}, values lie far outside every class: column {', '.join(listed)}. Check "
         "for a slip or for other units: what is said of those rows cannot be trusted."
     )
 
