@@ -25,13 +25,15 @@ def unsteadied(held):
 
 # What to put in the place of each name, so that the heuristic is gone.
 SWITCHES = {
-    "the outlier screen": {"estimation.outliers.FENCE": 1e99},
+    "the outlier screen": {"estimation.fences.FENCE": 1e99},
     "doubt of a lucky separator": {"estimation.statistics.LUCKY_ROWS": 1e-3},
     "one vote for copied columns": {"estimation.statistics.COPY_SLACK": -1.0},
     "a least ridge when rows are few": {f"{STEPS}.tuning.MOST_DF": 1e9},
     "the soft vote over ridges": {f"{STEPS}.tuning.VOTE_SHARPNESS": 1e9},
     "pooling": {f"{STEPS}.tuning.sampling_share": lambda covs, sizes: 0.0},
     "unequal covariances": {f"{STEPS}.tuning.sampling_share": lambda covs, sizes: 1.0},
+    "the square in pooling": {f"{STEPS}.tuning.POOLING_POWER": 1},
+    "a scarce column's ridge": {f"{STEPS}.samples.scarcity": lambda data: 0.0},
     "steadied spreads": {f"{STEPS}.smoothing.steadied_moments": unsteadied},
     "the second Bayes direction": {f"{STEPS}.criteria.standard_error": lambda loss, n: np.inf},
     "a cap's own loss in tuning": {f"{STEPS}.criteria.Cap.loss": Criterion.loss},

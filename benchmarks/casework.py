@@ -3,15 +3,17 @@
 import os
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
+from classifier_accuracy import as_given, mistyped
 from matplotlib.figure import Figure
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
-from tasks import NoData, read
+from tasks import NoData, read, two_class_tasks
 from timing import best_times
 
 import linclass as lc
@@ -106,15 +108,87 @@ def levels():
 
 def group_levels():
     """Equal groups that compare_groups tells apart at the 5% level, %"""
-    yield ["rows a group", "p", "missing, %", "one pair", "Wilks", "Box"]
+    yield ["rows a group", "p", "missing, %", "one pair", "Wilks", "`pvalue`", "Box"]
     rng = np.random.default_rng(0)
     for n, p, share in [(12, 8, 0), (30, 4, 0.25), (30, 10, 0.25), (100, 4, 0.5)]:
         pvalues = []
         for _ in range(STUDIES):
             X, y = normal_groups(rng, [n] * 4, p)
             groups = lc.compare_groups(broken(X, share, rng), y)
-            pvalues.append([groups.pvalues[0, 1], groups.wilks_pvalue, groups.box.pvalue])
+            pvalues.append(
+                [groups.pvalues[0, 1], groups.wilks_pvalue, groups.pvalue, groups.box.pvalue]
+            )
         yield [n, p, round(100 * share), *(100 * np.mean(np.array(pvalues) <= 0.05, axis=0))]
+
+
+def unequal_groups():
+    """Equal means that compare_groups tells apart at the 5% level, in four columns, %"""
+    yield ["rows", "spreads", "rows a subject", "missing, %", "Wilks", "`pvalue`"]
+    rng = np.random.default_rng(0)
+    for sizes, spreads, repeats, share in [
+        ([100, 20], [1, 2], 1, 0),
+        ([100, 20], [2, 1], 1, 0),
+        ([60, 30, 10], [1, 1, 3], 1, 0),
+        ([100, 20], [1, 2], 1, 0.2),
+        ([50, 50], [1, 1], 5, 0),
+        ([80, 40, 40], [1, 2, 1], 4, 0.2),
+    ]:
+        pvalues = []
+        for _ in range(STUDIES):
+            X, y = normal_groups(rng, sizes, 4, spreads)
+            subjects = np.arange(len(y)) // repeats
+            X += (repeats > 1) * rng.normal(size=X.shape)[subjects]
+            groups = lc.compare_groups(broken(X, share, rng), y, subjects if repeats > 1 else None)
+            pvalues.append([groups.wilks_pvalue, groups.pvalue])
+        rejected = 100 * np.mean(np.array(pvalues) <= 0.05, axis=0)
+        yield [str(sizes)[1:-1], str(spreads)[1:-1], repeats, round(100 * share), *rejected]
+
+
+def by_classifier(new, X, y):
+    return lc.AndersonBahadurClassifier(priors="equal").fit(X, y).predict(new)
+
+
+def by_identify(new, X, y):
+    return lc.identify(new, X, y).predictions
+
+
+def by_nearest(new, X, y):
+    return [lc.nearest_population(row, X, y).label for row in new]
+
+
+def by_variates(new, X, y):
+    groups = lc.compare_groups(X, y)
+    origin = np.mean(X @ groups.coefficients - groups.scores, axis=0)
+    scores = new @ groups.coefficients - origin
+    return ((scores[:, None] - groups.means) ** 2).sum(axis=2).argmin(axis=1)
+
+
+def balanced_error(decide, X, y, spoil):
+    """Of at most 60 rows in each of five folds."""
+    rng, wrong, truth = np.random.default_rng(0), [], []
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
+        test = np.random.default_rng(0).permutation(test)[:60]
+        seen, new = spoil(X[train], X[test], rng)
+        with warnings.catch_warnings(action="ignore"):
+            wrong.extend(decide(new, seen, y[train]) != y[test])
+        truth.extend(y[test])
+    return 100 * np.mean(np.bincount(truth, wrong) / np.bincount(truth))
+
+
+def typos():
+    """Mean error of the classes on the thirteen two-class tasks, %"""
+    yield ["decided by", "clean", "a mistyped cell in 3% of the training rows"]
+    for name, decide in {
+        "the classifier": by_classifier,
+        "`identify`": by_identify,
+        "`nearest_population`": by_nearest,
+        "the nearest mean on `compare_groups`'s variate": by_variates,
+    }.items():
+        errors = [
+            [balanced_error(decide, X, y, spoil) for spoil in (as_given, mistyped)]
+            for _, X, y in two_class_tasks()
+        ]
+        yield [name, *(f"{error:.2f}" for error in np.mean(errors, axis=0))]
 
 
 def inside_own_region(sample, X, y, own):
@@ -224,4 +298,4 @@ def complete_rows():
         yield [*size, *(now / then), 1e3 * now[1]]
 
 
-TABLES = [verdicts, levels, group_levels, coverage, growth, complete_rows]
+TABLES = [verdicts, typos, levels, group_levels, unequal_groups, coverage, growth, complete_rows]

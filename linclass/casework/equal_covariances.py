@@ -43,7 +43,7 @@ def box_test(covs: Array, dfs: Array, shares: Array) -> BoxTest | None:
     m = max(0.0, -float(dfs @ np.log(variances).sum(axis=1)))
     unevenness = (1 / dfs).sum() - 1 / dfs.sum()
     factor = 1 - unevenness * (2 * q**2 + 3 * q - 1) / (6 * (q + 1) * (k - 1))
-    nu, signs = np.r_[dfs, dfs.sum()] / shares.mean(), np.r_[np.ones(k), -1]
+    nu, signs = np.r_[dfs, dfs.sum()] / shares.mean() ** 2, np.r_[np.ones(k), -1]
     halves = (nu[:, None] - np.arange(q)) / 2
     mean = -signs * nu @ (special.digamma(halves) - np.log(nu / 2)[:, None]).sum(axis=1)
     variance = signs * nu**2 @ special.polygamma(1, halves).sum(axis=1)

@@ -57,7 +57,9 @@ def posteriors_of(values: Array, pool: Pool, priors: Array, by_formula: Array) -
         return Posteriors(by_formula, None)
     fit, probabilities = _fit(pool, groups, priors[groups]), by_formula.copy()
     share = by_formula[:, groups].sum(axis=1, keepdims=True)
-    probabilities[:, groups] = share * fit.predictor.on_terms().predict_proba(values)
+    fitted = share * fit.predictor.on_terms().predict_proba(values)
+    lost = np.isnan(values).mean(axis=1, keepdims=True)
+    probabilities[:, groups] = (1 - lost) * fitted + lost * by_formula[:, groups]
     if fit.confusion is None or not isinstance(pool.source, Prepared):
         return Posteriors(probabilities, None)
     confusion, sizes = np.zeros((len(groups),) * 2, np.intp), pool.source.data.sizes[groups, None]
