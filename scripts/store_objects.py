@@ -22,6 +22,7 @@ X += np.outer(y == "b", [3, 1, 0]) + np.outer(y == "c", [0, 3, 3])
 FRAME = pd.DataFrame(X, [f"row {i}" for i in range(160)], ["u", "v", "w"])
 NEW = 10 + 3 * rng.normal(size=(8, 3))
 BROKEN = np.where(rng.random(X.shape) < 0.1, np.nan, X)
+NEW_TABLE = pd.DataFrame(NEW, columns=FRAME.columns).assign(w=pd.Categorical(["high", "low"] * 4))
 CALLS = ["predict", "predict_proba", "decision_function", "transform"]
 
 
@@ -82,12 +83,23 @@ def classifiers():
         yield "guarantee", capped.guarantee_
 
 
+def real_tables():
+    table = FRAME.assign(u=np.exp(FRAME.u), v=FRAME.v.mask(np.arange(160) % 8 == 0, -9999))
+    table["w"] = pd.Categorical(np.select([FRAME.w > 11, FRAME.w > 9], ["high", "middle"], "low"))
+    model = lc.AndersonBahadurClassifier(skew="auto").fit(table, y)
+    yield "a factor, a code and skew", model
+    yield "report with a factor", lc.report(model, table, y)
+    yield "identification with a factor", lc.identify(table[:5], table, y, skew="auto")
+    yield "groups with subjects", lc.compare_groups(table, y, np.arange(160) // 2)
+
+
 def answer(thing, name):
     """A public attribute, or a method's result for the rows NEW; or what a result holds."""
     if name == "repr":
         return repr(thing)
     value = getattr(thing, name)
-    value = value(NEW) if name in CALLS else value
+    factors = getattr(thing, "terms_", None) is not None and len(thing.terms_) > 3
+    value = value(NEW_TABLE if factors else NEW) if name in CALLS else value
     if isinstance(value, np.ndarray | pd.Index | range):
         return np.asarray(value).tolist()
     return value.item() if isinstance(value, np.generic) else value
@@ -117,6 +129,7 @@ def answers(thing):
 def every_object():
     """An object of every public type, by name."""
     makers = [pairs, casework, classifiers] + [populations] * hasattr(lc, "NormalPopulations")
+    makers += [real_tables] * hasattr(lc.AndersonBahadurClassifier, "encode")
     with warnings.catch_warnings(action="ignore"):
         return {name: thing for make in makers for name, thing in make()}
 

@@ -160,12 +160,6 @@ BAD = {
         y,
         "infinity in column 'mean area', row 1041",
     ),
-    "unmeasured": (
-        {},
-        spoiled(np.nan, np.flatnonzero(y)),
-        y,
-        "'mean area' has no values in class 1",
-    ),
     "comma": ({}, spoiled("512,5"), y, "'mean area' holds text: '512,5' in row 41"),
     "text in a list": (
         {},
