@@ -208,9 +208,6 @@ def test_bad_input_names_the_cause():
             ((infinite, y), "column 'bl', row 's7'"),
             ((infinite.mask(X > 140), y), "column 'bl', row 's7'"),
             ((X, y.mask(y.index == "s9")), "missing label .* row 's9'"),
-            ((X.assign(bl=X.bl.mask(y == "c200BC")), y), "'bl' has no values in class 'c200BC'"),
-            ((X[::25], y[::25]), "Too few rows"),
-            ((X * 0, y), "No column varies"),
         ]:
             with pytest.raises(ValueError, match=message):
                 call(*arguments)
@@ -220,6 +217,9 @@ def test_bad_input_names_the_cause():
         (lambda: lc.identify(X, X, y, [0.5, 0.5]), "priors"),
         (lambda: lc.identify(X, X, y).table("s150"), "0 are called 's150'"),
         (lambda: lc.compare_groups(X[:30], y[:30]), "only one group"),
+        (lambda: lc.compare_groups(X[::25], y[::25]), "Too few rows"),
+        (lambda: lc.compare_groups(X * 0, y), "No column varies"),
+        (lambda: lc.identify(X[:1], X * 0, y), "No column varies"),
         (lambda: lc.compare_groups(X.assign(era=y.factorize()[0]), y), "columns 'era'"),
         (lambda: lc.compare_groups(X, y).plot(variates=5), "variates must"),
     ]:

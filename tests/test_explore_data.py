@@ -86,7 +86,7 @@ def test_faults_are_named():
         lc.explore.data(named.assign(bh=named.bh.mask(COUNTS == 3, np.inf)), "epoch")
     with pytest.raises(ValueError, match="missing label .* row 'skull 3'"):
         lc.explore.data(named.assign(epoch=named.epoch.mask(COUNTS == 3)), "epoch")
-    with pytest.raises(ValueError, match="'bh' has no values in class 'c4000BC'"):
+    with pytest.warns(UserWarning, match="'bh' has no values in class 'c4000BC'"):
         lc.explore.data(FRAME.assign(bh=X.bh.mask(COUNTS < 30)), "epoch")
     with pytest.raises(ValueError, match="same means"):
         lc.explore.data(np.ones((8, 2)), list("aaaabbbb"))

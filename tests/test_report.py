@@ -212,11 +212,10 @@ def test_splitters_that_repeat_or_skip_rows():
     assert lc.report(model, X, y, cv=once[:1]).index.tolist() == once[0][1].tolist()
 
 
-@pytest.mark.filterwarnings("ignore:In X, values lie far")  # the last component is only rounding
 @pytest.mark.parametrize("kind", ["pipeline", "search"])
 def test_the_whole_model_is_refitted(kind):
     X, y = two_classes(30, 30, p=80)
-    model = make_pipeline(StandardScaler(), PCA(), Model(shrinkage=0.5, pooling=1))
+    model = make_pipeline(StandardScaler(), PCA(), Model(shrinkage=0.5, pooling=1, outliers="keep"))
     if kind == "search":
         model = ms.GridSearchCV(model, {"pca__n_components": [1, 9]}, cv=2)
     result = lc.report(model.fit(X, y), X, y, cv=ms.StratifiedKFold(3), importance=False)
