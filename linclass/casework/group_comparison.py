@@ -121,7 +121,8 @@ class GroupComparison(Printable):
         return frozen(self.eigenvalues / (self.eigenvalues.sum() or 1))
 
     def _dots(self) -> tuple[Array, NDArray[Any]]:
-        rows = np.random.default_rng(0).permutation(len(self.scores))[:MOST_DOTS]
+        inliers = np.flatnonzero(self._codes >= 0)
+        rows = np.random.default_rng(0).permutation(inliers)[:MOST_DOTS]
         return self.scores[rows], self._codes[rows]
 
     def _tables(self) -> list[Table]:
@@ -209,14 +210,14 @@ def _require_overlap(pool: Pool, span: Span) -> None:
 
 # %% ../../nbs/casework/14_group_comparison.ipynb #ebe82f48
 def _every_row(pool: Pool, ready: Prepared, values: Array, codes: Codes) -> tuple[Array, Codes]:
-    """The pool's rows and their groups, with the outliers back among them."""
+    """The pool's rows and their groups, with the outliers back among them in group -1."""
     if not len(outliers := ready.screen.outliers.rows):
         return values, codes
     own, groups = ready.data.rows.values[outliers], ready.data.codes[outliers]
     own = np.where(np.isnan(own), pool.references.means[groups], own)
     places = np.searchsorted(_pooled_rows(ready), outliers)
     values = np.insert(values.astype(np.float64), places, own, axis=0)
-    return values, np.insert(codes, places, groups)
+    return values, np.insert(codes.astype(np.intp), places, -1)
 
 
 def _pooled_rows(ready: Prepared) -> Codes:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from .judging import judged
 from .map import MOST_DRAWN
 from .posteriors import posteriors_of
-from .references import missing_note, new_rows, read_pool, warn_if_far
+from .references import check_bounds, missing_note, new_rows, read_pool
 from ..inputs.checks import Array, Codes, as_probability, frozen
 from ..inputs.priors import by_class, levels_are_sorted
 from ..inputs.tables import Printable, Table
@@ -364,7 +364,7 @@ def identify(
     shares = np.full(k, 1 / k) if given is None else given / given.sum()
     if not pool.references.scatter.any():
         raise ValueError("No column varies within the groups of X, so distance has no scale.")
-    warn_if_far(rows, pool)
+    check_bounds(rows, pool)
     found, missing = judged(rows.values, pool, shares, 1 - confidence), np.isnan(rows.values)
     probabilities, confusion = posteriors_of(rows.values, pool, shares, found.by_formula)
     terms = pool.terms._replace(columns=pool.terms.columns or given_rows.columns)

@@ -14,7 +14,7 @@ from .distance import References, lay_out
 from .mahalanobis import Layout
 from .nearest_result import Calibration, NearestResult
 from .reasons import responsible
-from .references import Pool, new_rows, pool_rows, read_pool, warn_if_far
+from .references import Pool, check_bounds, new_rows, pool_rows, read_pool
 from .typicalities import Members, wald_statistics
 from ..estimation.covariances import as_covariance
 from ..estimation.moments import Moments, _moments
@@ -66,7 +66,7 @@ def _screened_sample(sample: Any, pool: Pool, screen: bool) -> tuple[Rows, Colum
         if len((outliers := screened(alone, known=pool.screen.fences).outliers).rows):
             warn(outlier_warning(outliers, given, pool.terms._replace(columns=given.columns)))
             rows = rows.take(np.delete(np.arange(m), outliers.rows))
-    warn_if_far(rows, pool)
+    check_bounds(rows, pool)
     return rows, given.columns
 
 # %% ../../nbs/casework/08_nearest.ipynb #43ba71be

@@ -22,11 +22,10 @@ from .steps.probabilities import coupled
 from .steps.scoring import STACK_CELLS
 from .steps.variates import Variates
 from ..estimation.moments import LARGEST, require_modest
-from ..estimation.outliers import far_warning, out_of_bounds
+from ..estimation.outliers import out_of_bounds, warn_if_far
 from ..estimation.terms import Terms, matched
 from ..inputs.cells import refusing_missing
 from ..inputs.checks import Array, Codes
-from ..inputs.notices import warn
 from ..inputs.rows import Rows
 
 CLOSE_CALL = 1e-4  # relative: ten times what single precision can lose in a sum of odds
@@ -98,8 +97,7 @@ def _blocks(
                 incomplete = np.flatnonzero(np.isnan(block).any(axis=1))
             far = far + out_of_bounds(block, bounds)
             yield block, incomplete
-    if far.any():
-        warn(far_warning(far, rows, terms))
+    warn_if_far(far, rows, terms)
 
 # %% ../../nbs/classifier/01_prediction.ipynb #dae3c892
 class Predictor(NamedTuple):
@@ -113,7 +111,7 @@ class Predictor(NamedTuple):
     protected: int | None
     imputer: Imputer | str  # or why missing values are refused
     variates: Variates | None
-    bounds: Array | None = None  # (2, terms), outside which a value gets a warning
+    bounds: Array | None = None  # outside which a value gets a warning
 
     def on_terms(self) -> "Predictor":
         """The same rule for rows that are terms already, with no warning."""

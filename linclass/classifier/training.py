@@ -30,7 +30,7 @@ from ..estimation.covariances import MAX_DIMENSION
 from ..estimation.fences import FENCE, JUMP
 from ..estimation.missing import require_measurable
 from ..estimation.moments import reweighted
-from ..estimation.outliers import NO_OUTLIERS, Outliers
+from ..estimation.outliers import NO_OUTLIERS, Outliers, bounds_around
 from ..estimation.preparation import Prepared, prepared
 from ..estimation.sufficient_statistics import SufficientStatistics
 from ..estimation.terms import Terms
@@ -159,7 +159,7 @@ def train_on_summary(
     means, n = np.array([g.mean for g in groups]), sum(g.n for g in groups)
     sd = np.sqrt(sum(g.cov.diagonal() * (g.n - 1) for g in groups) / n)
     radius = np.where(sd > 0, max(JUMP * FENCE, n**0.5) * sd, np.nan)
-    bounds = np.array([means.min(axis=0) - radius, means.max(axis=0) + radius])
+    bounds = bounds_around(means, radius)
     return fit._replace(predictor=fit.predictor._replace(bounds=bounds))
 
 # %% ../../nbs/classifier/02_training.ipynb #b2a98c39

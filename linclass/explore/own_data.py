@@ -152,7 +152,13 @@ def _class_pairs(data: Labelled, protected_class: Any) -> list[tuple[int, int]]:
 
 # %% ../../nbs/explore/15_own_data.ipynb #eb16a7b4
 def data(
-    frame: Any = None, label: Any = None, *, columns: Any = None, protected_class: Any = None
+    frame: Any = None,
+    label: Any = None,
+    *,
+    columns: Any = None,
+    protected_class: Any = None,
+    outliers: str = "auto",
+    skew: str = "keep",
 ) -> Panel:
     """The frontier of your own data, with the plug-in error rates beside those counted on the rows.
 
@@ -172,6 +178,10 @@ def data(
         and one that looks like a row number is refused.
     protected_class : label, optional
         The class whose error is capped. By default it is the second in each preset's name.
+    outliers : {"auto", "keep"}, default "auto"
+        As for the classifier: whether to screen the rows.
+    skew : {"keep", "auto"}, default "keep"
+        As for the classifier: whether to straighten skewed columns.
 
     Returns
     -------
@@ -189,7 +199,7 @@ def data(
     if frame is None and label is None:
         skulls = load_skulls()
         frame, label = dict(zip(skulls.feature_names, skulls.data.T, strict=True)), skulls.target
-    own = read_own(frame, label, columns)
+    own = read_own(frame, label, columns, outliers, skew)
     names = list(map(cell, own.labels.tolist()))
     presets = {
         f"{names[i]} and {names[j]}": Preset((own, (i, j)), labels={"cap": f"cap on {names[j]}"})

@@ -14,7 +14,7 @@ import numpy as np
 from ..estimation.covariances import spreads
 from ..estimation.missing import complete, require_measurable
 from ..estimation.patterns import patterns
-from ..estimation.preparation import prepared
+from ..estimation.preparation import prepared, read_options
 from ..inputs.checks import Array, Codes
 from ..inputs.classes import Labelled, read_labelled, require_room
 from ..inputs.frames import as_narwhals, index_of, names_of
@@ -43,7 +43,9 @@ def _keys(frame: Any) -> list[Any]:
     return list(frame.keys() if hasattr(frame, "keys") else names)
 
 
-def read_own(frame: Any, label: Any, columns: Any) -> Labelled:
+def read_own(
+    frame: Any, label: Any, columns: Any, outliers: str = "auto", skew: str = "keep"
+) -> Labelled:
     """The measurements and the classes. `label` is a column's name, or the labels themselves."""
     keys, y, where = _keys(frame), label, "y"
     if label is None:
@@ -70,7 +72,7 @@ def read_own(frame: Any, label: Any, columns: Any) -> Labelled:
         raise ValueError(f"{note} Drop it, or list the real measurements in columns=[...].")
     require_room(len(data.labels), len(chosen))
     warn_of_spellings(data)
-    data = prepared(data).inliers()
+    data = prepared(data, *read_options(outliers, skew)).inliers()
     require_measurable(data.rows)
     return data
 
