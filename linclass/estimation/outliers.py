@@ -86,7 +86,7 @@ def _in_company(cells: Outliers, data: Labelled, fences: Fences) -> NDArray[np.b
     far = np.abs(data.rows.values[rows] - fences.medians[codes]) / fences.spreads[codes]
     far[which, cells.columns] = 0
     company, n = np.fmax.reduce(far, axis=1)[which], data.sizes.sum()
-    return np.asarray(cells.distances <= np.minimum(2 * company, np.sqrt(n)))
+    return np.asarray(cells.distances <= np.minimum(2 * company, np.sqrt(n / 2)))
 
 # %% ../../nbs/estimation/10_outliers.ipynb #0c9748c0
 def _farthest(outliers: Outliers, counts: Array, most: float) -> Codes:
