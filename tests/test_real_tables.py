@@ -1,0 +1,122 @@
+"""Every function that learns from rows takes the same tables, and survives the same faults."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import linclass as lc
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+rng = np.random.default_rng(0)
+SKULLS, EPOCH = lc.datasets.load_skulls(as_frame=True)
+y = EPOCH.to_numpy(str)
+X = SKULLS.astype(float).assign(
+    site=pd.Categorical(rng.choice(["Abydos", "Giza", "Thebes"], 150)),
+    lead=rng.lognormal(np.arange(150) / 100),
+)
+NEW = X[::19]
+
+
+def classifier(X, y, new=NEW, **options):
+    return lc.AndersonBahadurClassifier(priors="equal", **options).fit(X, y).predict_proba(new)
+
+
+def identify(X, y, new=NEW, **options):
+    return lc.identify(new, X, y, **options).posteriors
+
+
+def nearest(X, y, new=NEW, **options):
+    return lc.nearest_population(new, X, y, **options).squared_distances
+
+
+def compare(X, y, new=None, **options):
+    return lc.compare_groups(X, y, **options).squared_distances
+
+
+def explore(X, y, new=None, **options):
+    readout = lc.explore.data(X, y, **options).readout
+    return [float(text[8:13]) for text in readout.values() if text.startswith("formula")]
+
+
+every = pytest.mark.parametrize("call", [classifier, identify, nearest, compare, explore])
+
+
+@every
+def test_a_factor_is_the_same_in_every_library(call):
+    expected, polars = call(X, y), pl.from_pandas(X)
+    assert len(expected)
+    for table in [
+        X.assign(site=X.site.cat.reorder_categories(["Thebes", "Abydos", "Giza"], ordered=True)),
+        polars,
+        polars.cast({"site": pl.Enum(["Thebes", "unused", "Giza", "Abydos"])}),
+        pa.Table.from_pandas(X.set_axis(rng.permutation(150))),
+    ]:
+        assert call(table, y) == pytest.approx(expected)
+    with pytest.raises(ValueError, match=r"'site' holds text.*Categorical"):
+        call(X.astype({"site": str}), y)
+
+
+@every
+@settings(max_examples=5)
+@given(st.floats(-6, 6), st.floats(-100, 100), st.sampled_from([-1, 1]))
+def test_skew_needs_no_unit_and_no_origin(call, power, origin, sign):
+    moved = X.assign(lead=(X.lead + origin) * sign * 10**power).iloc[:, ::-1]
+    expected = call(X, y, skew="auto")
+    assert call(moved, y, moved[::19], skew="auto") == pytest.approx(expected, rel=1e-5)
+    assert call(X, y) != pytest.approx(expected, rel=1e-5)
+
+
+@every
+def test_a_slip_is_named_and_does_little_harm(call):
+    typed = X.assign(bl=X.bl.mask(X.index == 70, 10 * X.bl))
+    with pytest.warns(lc.OutlierWarning, match="column 'bl', row 70"):
+        found = call(typed, y)
+    clean = np.array(call(X.drop(index=70), np.delete(y, 70)))
+    harm = np.abs(call(typed, y, outliers="keep") - clean).max()
+    assert np.abs(found - clean).max() < harm / 2
+
+
+@every
+def test_a_code_is_a_missing_value(call):
+    coded = X.index % 5 == 1
+    with pytest.warns(lc.OutlierWarning, match="-9999 in column 'nh'"):
+        found = call(X.assign(nh=X.nh.mask(coded, -9999)), y)
+    assert found == pytest.approx(call(X.assign(nh=X.nh.mask(coded)), y))
+
+
+@every
+def test_empty_rows_and_columns_change_nothing(call):
+    sheet, labels = X.reindex(range(153)).assign(blank=np.nan), [*y, None, None, None]
+    assert call(sheet, labels, NEW.assign(blank=np.nan)) == pytest.approx(call(X, y))
+
+
+@every
+def test_a_misspelt_label_is_named_with_its_twin(call):
+    with pytest.warns(UserWarning, match="'c200BC' and 'c200bc '"):
+        call(X, np.where((y == "c200BC") & (X.index % 2 == 0), "c200bc ", y))
+
+
+@pytest.mark.parametrize("call", [classifier, identify, nearest])
+def test_new_rows_in_other_units_are_named(call):
+    penguins, species = lc.datasets.load_penguins(as_frame=True)
+    new = penguins[:9].assign(body_mass_g=penguins.body_mass_g / 1000)
+    with pytest.warns(lc.OutlierWarning, match=r"'body_mass_g' \(9 of 9 rows\)"):
+        call(penguins, species, new)
+
+
+@pytest.mark.parametrize("p", [10, 60, 400])
+def test_identify_gives_the_classifiers_probabilities_at_any_width(p):
+    labels = np.arange(55) % 3
+    rows = np.random.default_rng(p).normal(size=(55, p)) + labels[:, None] / 4
+    given = rows[10:], labels[10:], rows[:10]
+    assert identify(*given) == pytest.approx(classifier(*given))
+
+
+def test_an_outlier_does_not_shrink_the_picture():
+    with pytest.warns(lc.OutlierWarning):
+        groups = lc.compare_groups(X.assign(bl=X.bl.mask(X.index == 7, 9000)), y)
+    assert np.abs(groups.scores[7]).max() > 100 > np.abs(groups.plot().dataLim.extents).max()
