@@ -33,7 +33,9 @@ SWITCHES = {
     "pooling": {f"{STEPS}.tuning.sampling_share": lambda covs, sizes: 0.0},
     "unequal covariances": {f"{STEPS}.tuning.sampling_share": lambda covs, sizes: 1.0},
     "the square in pooling": {f"{STEPS}.tuning.POOLING_POWER": 1},
-    "a scarce column's ridge": {f"{STEPS}.samples.scarcity": lambda data: np.zeros(data.rows.shape[1])},
+    "a scarce column's ridge": {
+        f"{STEPS}.samples.scarcity": lambda data: np.zeros(data.rows.shape[1])
+    },
     "steadied spreads": {f"{STEPS}.smoothing.steadied_moments": unsteadied},
     "the second Bayes direction": {f"{STEPS}.criteria.standard_error": lambda loss, n: np.inf},
     "a cap's own loss in tuning": {f"{STEPS}.criteria.Cap.loss": Criterion.loss},

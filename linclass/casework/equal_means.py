@@ -20,7 +20,7 @@ from ..inputs.checks import Array, Codes
 # %% ../../nbs/casework/12_equal_means.ipynb #37684d80
 def wilks_pvalue(eigenvalues: Array, q: int, h: float, df: float) -> float:
     """In `q` columns, with `h` degrees of freedom between the groups and `df` within them."""
-    t = math.sqrt((q**2 * h**2 - 4) / (q**2 + h**2 - 5)) if q * h > 2 else 1
+    t = math.sqrt((q**2 * h**2 - 4) / (q**2 + h**2 - 5)) if q > 2 else q
     top, bottom = q * h, (df + (h - q - 1) / 2) * t - q * h / 2 + 1
     F = np.expm1(np.log1p(eigenvalues).sum() / t) * bottom / top
     return float(special.fdtrc(top, bottom, F))
