@@ -114,7 +114,7 @@ def test_a_lesson_runs_and_accepts_its_solutions(path, session):
 
 
 @pytest.mark.parametrize("lesson", SECOND_EDITION)
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error::UserWarning", "ignore:In specimens.*body_mass_g")  # the giant
 def test_a_lesson_of_the_second_release_runs_and_accepts_its_solutions(lesson, session):
     if what_is_run(SECOND_EDITION[lesson]) in [what_is_run(cells_of(path)) for path in LESSONS]:
         pytest.skip("the same code as a current lesson")
