@@ -21,7 +21,7 @@ from notebooks import ROOT, all_notebooks
 from site_frames import record_all
 from site_pages import page
 
-from linclass.teaching.classroom import _for_students
+from linclass.teaching.classroom import for_students
 
 NBS, WORK = ROOT / "nbs", ROOT / "_proc"
 FRAMES = WORK / ".frames"
@@ -114,7 +114,7 @@ def finish() -> None:
         copy = site / "notebooks" / path.relative_to(NBS)
         copy.parent.mkdir(parents=True, exist_ok=True)
         notebook = path.read_bytes()
-        notebook = _for_students(notebook) if path.parent.name == "lessons" else notebook
+        notebook = for_students(notebook) if path.parent.name == "lessons" else notebook
         copy.write_text(json.dumps(json.loads(notebook)))  # without its indentation
     improve_search(site / "search.json")
     share_the_menu(site)

@@ -16,6 +16,7 @@ from scipy.linalg import blas, lapack
 from .rivals import TIE
 from .uncertainty import hotelling_pvalues
 from ..estimation.leave_one_out import inflation
+from ..estimation.moments import class_sums
 from ..inputs.checks import Array, Codes
 
 LEAST_FREEDOM = 4  # a group's own rows give no usable scale with fewer degrees of freedom
@@ -49,10 +50,8 @@ class Members(NamedTuple):
         return self._replace(residuals=self.residuals @ whiten)
 
     def total(self, values: Array) -> Array:
-        """Sums by group, along the first axis. The members must be sorted by group."""
-        counts, sums = self.counts, np.zeros((len(self.sizes), *values.shape[1:]))
-        sums[counts > 0] = np.add.reduceat(values, (counts.cumsum() - counts)[counts > 0])
-        return sums
+        """Sums by group, along the first axis."""
+        return class_sums(values, self.codes, len(self.sizes))
 
     def downdate(self) -> tuple[Array, Array, Array]:
         """Each row's leverage, and its kappa and inflation in the Sherman-Morrison formula."""

@@ -127,8 +127,8 @@ def train(
     variates = variates_of(sample.stats, shrinkage, priors, settings.n_components)
     terms = terms.only(sample.order) if sample.order else terms
     odds, protected = pair_odds(priors, pairs), settings.criterion.protected
-    predictor = Predictor(labels, terms, *rule[:2], odds, protected, imputer, variates)
-    predictor = predictor._replace(costs=settings.criterion.matrix)
+    costs = settings.criterion.matrix
+    predictor = Predictor(labels, terms, *rule[:2], odds, protected, imputer, variates, costs=costs)
     summary = sample.summary and replace(sample.summary, terms=None if terms.plain else terms)
     return Fit(
         predictor,

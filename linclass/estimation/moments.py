@@ -313,6 +313,8 @@ def class_sums(values: Array, codes: Codes, k: int, weights: Array | None = None
     """The weighted sum (k, p) of each class's rows."""
     n = len(codes)
     counts = np.ones(n) if weights is None else weights
+    if values.ndim == 1:  # a sparse matrix would take longer to build than to use
+        return np.bincount(codes, counts * values, k).astype(np.float64, copy=False)
     return np.asarray(csc_array((counts, codes, np.arange(n + 1)), (k, n)) @ values)
 
 # %% ../../nbs/estimation/02_moments.ipynb #d9dbd8f8

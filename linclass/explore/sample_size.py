@@ -18,6 +18,7 @@ from ..classifier.steps.set_aside import hold_out_plan
 from ..drawing.canvas import Readout, Update
 from ..drawing.figures import BLUE, GREEN, GREY, ORANGE, RED, boundary, ink, labelled, moving
 from ..drawing.panel import Panel, Preset, Slider
+from .stage import bell
 from linclass.two_normals.sample_lda import (
     actual_error,
     approximate_error,
@@ -172,8 +173,7 @@ def _efficiency_scene(figure: Figure, _: None) -> Update:
     dot = moving(right, "o", color=RED)
 
     def update(distance: float) -> Readout:
-        f1, f2 = (np.exp(-((x + side * distance / 2) ** 2) / 2) for side in (1, -1))
-        f1, f2 = np.array([f1, f2]) / np.sqrt(8 * np.pi)  # half of the observations each
+        f1, f2 = (bell(x, side * distance / 2) / 2 for side in (-1, 1))  # half of all, each
         curves[0].set_data(x, f1)
         curves[1].set_data(x, f2)
         shade.set_xy(np.c_[x, doubt := 4 * f1 * f2 / (f1 + f2)])

@@ -96,11 +96,8 @@ def bayes_machine(family: Family, priors: Array, weights: Array) -> Machine:
     """The machine of least risk found, for `weights` of prior times cost."""
     called = weights if weights.ndim == 1 else np.ones(len(weights))
     kept = np.flatnonzero(called)
-    family, priors, shares = (
-        family.take(kept),
-        priors[kept],
-        in_order(weights, kept) / weights.sum(),
-    )
+    family, priors = family.take(kept), priors[kept]
+    shares = in_order(weights, kept) / weights.sum()
     if len(kept) == 1:
         return _with_the_rest(Machine(family.means[0], 0 * family.means, np.zeros(1)), called)
     frame, tiny = standard_frame(family, totals(shares)), np.finfo(np.float32).tiny

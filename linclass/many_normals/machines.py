@@ -65,8 +65,10 @@ def _segments(slopes: Array, gaps: Array) -> Array:
 def neighbours_of(coef: Array, offsets: Array) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """Rivals (k, m) that are enough to bound each region, and the regions known to be empty."""
     rivals, sizes = rivals_of(k := len(coef)), np.ptp(coef, axis=0)
+    if k <= _FEW_RIVALS:
+        return rivals, np.zeros(k, bool)
     places, spreads, _ = np.linalg.svd((coef - coef[0]) / np.where(sizes, sizes, 1), False)
-    if k <= _FEW_RIVALS or (spreads[2:] > _SAME * spreads[0]).any():
+    if (spreads[2:] > _SAME * spreads[0]).any():
         return rivals, np.zeros(k, bool)
     places = np.c_[places * spreads, np.zeros(k)][:, :2]
     walls = zip(places[rivals] - places[:, None], offsets[:, None] - offsets[rivals], strict=True)

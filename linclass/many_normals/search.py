@@ -19,7 +19,12 @@ from ..inputs.threads import one_pool
 from .equaliser import fisher_scores
 from .family import totals
 from .frame import Frame
-from .lines import MOST_ON_A_LINE, least_risk_cuts, minimax_cuts, scores_of
+from linclass.many_normals.lines import (
+    MOST_ON_A_LINE,
+    least_risk_thresholds,
+    minimax_thresholds,
+    scores_of,
+)
 from .machines import INTEGRAL_TOLERANCE, MAX_TERMS
 from .margins import Measure, View, exact, margins, quick, view_of
 from .polyhedra import count_terms, density
@@ -53,9 +58,9 @@ class Goal(NamedTuple):
 
     def on_a_line(self, means: Array, sds: Array) -> tuple[Array, Array]:
         if self.weights is None:
-            return scores_of(minimax_cuts(means, sds))
+            return scores_of(minimax_thresholds(means, sds))
         matrix = self.weights.reshape(len(means), -1) * (1 - np.eye(len(means)))
-        return scores_of(least_risk_cuts(means, sds, matrix))
+        return scores_of(least_risk_thresholds(means, sds, matrix))
 
 # %% ../../nbs/many_normals/08_search.ipynb #a262b853
 class Scores(NamedTuple):
@@ -112,7 +117,7 @@ _PROBE = 1e-5  # a step for differences of slopes
 _FLATTEST = 0.1  # of the mean curvature: some steps, such as scaling every score, change nothing
 
 
-def _rounding(land: Landscape) -> Array:
+def _preconditioner(land: Landscape) -> Array:
     """A basis for steps, in which the curvature of the mean of the goal's numbers is about 1."""
     rough = land._replace(measure=quick)
     steps = _PROBE * np.eye(land.size + 1, land.size)
@@ -135,7 +140,7 @@ def finish(land: Landscape) -> tuple[float, Scores]:
             land = land._replace(start=scores)
         return value, scores
     visited: list[tuple[float, Array]] = []
-    basis = _rounding(land)
+    basis = _preconditioner(land)
 
     @lru_cache(maxsize=1)
     def at(key: bytes) -> tuple[Array, Array]:

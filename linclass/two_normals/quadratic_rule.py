@@ -88,9 +88,8 @@ class Likelihood(NamedTuple):
         return Quadric(mean1, (A + A.T) / 2, basis @ (shift / var2), -level)
 
 
-Score = (
-    Likelihood | Quadric | Canonical | float
-)  # the last two for different subspaces, and a constant rule
+# The last two are for populations in different subspaces, and for a constant rule.
+Score = Likelihood | Quadric | Canonical | float
 
 # %% ../../nbs/two_normals/07_quadratic_rule.ipynb #d4eb4060
 @dataclass(frozen=True, repr=False, eq=False)

@@ -10,7 +10,7 @@ __all__ = ['THINNEST', 'SINGULAR_SHRINKAGE', 'LEAST_SHRINKAGE', 'Aim', 'SWEEP', 
 # %% ../../../nbs/classifier/steps/01_directions.ipynb #1add2c82
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -37,9 +37,6 @@ class Trials(NamedTuple):
     pairs: Codes  # (m, 2)
     shrinkage: Array  # (m,)
     pooling: Array  # (m,)
-
-    def take(self, which: Any) -> "Trials":
-        return Trials(self.pairs[which], self.shrinkage[which], self.pooling[which])
 
 
 def all_pairs(k: int) -> Codes:

@@ -22,13 +22,7 @@ from ...estimation.outliers import Screen, damped
 from ...estimation.scarcity import noise_for, scarcity
 from ...estimation.statistics import Statistics, statistics_of
 from ...estimation.sufficient_statistics import SufficientStatistics
-from linclass.estimation.weights import (
-    by_subject,
-    sampled,
-    weighting_of,
-    weights_by_class,
-    without,
-)
+from ...estimation.weights import by_subject, sampled, weighting_of, weights_by_class, without
 from ...estimation.wide import is_wide
 from ...inputs.checks import Array, Codes
 from ...inputs.classes import Labelled
@@ -52,7 +46,8 @@ class Sample(NamedTuple):
 def sample_of_moments(groups: Sequence[Moments], totals: Array) -> Sample:
     """The sample of classes known by their moments, and their total weights."""
     stats = statistics_of(groups)
-    return Sample(stats, stats.sizes, totals / totals.sum(), lambda most: FromMoments(stats))
+    scorer = cache(lambda: FromMoments(stats))
+    return Sample(stats, stats.sizes, totals / totals.sum(), lambda most: scorer())
 
 # %% ../../../nbs/classifier/steps/06_samples.ipynb #a6b07f04
 def _fold_of(data: Labelled, subjects: Codes | None) -> Codes:

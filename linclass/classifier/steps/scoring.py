@@ -239,9 +239,14 @@ class FromMoments(Scorer):
     def __init__(self, stats: Statistics) -> None:
         self.stats, self.sizes, self.inliers = stats, stats.sizes, [2] * len(stats.sizes)
         self.weights = [np.full(2, size / 2) for size in stats.sizes]
-        axes, parts = stats.unseen_axes, zip(stats.covs, stats.unseen, stats.sizes, strict=True)
+        self.residuals = self._roots()
+
+    def _roots(self) -> list[Array]:
+        """A square root of the covariance that each class's rows show."""
+        stats, axes = self.stats, self.stats.unseen_axes
+        parts = zip(stats.covs, stats.unseen, stats.sizes, strict=True)
         seen = ((cov - axes.T * unseen @ axes) * (n - 1) / n for cov, unseen, n in parts)
-        self.residuals = [symmetric_root(cov).T for cov in seen]
+        return [symmetric_root(cov).T for cov in seen]
 
     def margins(self, found: Directions, aim: Aim) -> Iterator[tuple[int, Array]]:
         for c, (b, gap, pull) in _views(self.stats, found):
@@ -255,6 +260,9 @@ class FromMoments(Scorer):
 # %% ../../../nbs/classifier/steps/03_scoring.ipynb #fe39b0d7
 class AsGiven(FromMoments):
     """Holds nothing out, and so takes the moments for the truth."""
+
+    def _roots(self) -> list[Array]:
+        return []  # it needs no leverages
 
     def margins(self, found: Directions, aim: Aim) -> Iterator[tuple[int, Array]]:
         for c, (b, gap, _) in _views(self.stats, found):
