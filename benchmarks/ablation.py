@@ -48,6 +48,7 @@ SWITCHES = {
     "fitted intercepts": {f"{STEPS}.calibration.INTERCEPT_SD": 1e-4},
     "bends in the link": {f"{STEPS}.calibration.BEND_SD": 1e-3},
     "knots for a narrow class": {f"{STEPS}.calibration.NARROW": 1e99},
+    "a least probability": {f"{STEPS}.calibration.CREDIT": 1e99},
 }
 
 

@@ -61,8 +61,9 @@ def trimmed(X, y):
 
 
 def scores(model, X, y):
-    """Percent wrong, log loss, and percent of the fits that warned of outliers."""
-    repeats, own, wrong, warned = 4 if len(y) <= 250 else 2 if len(y) <= 600 else 1, [], [], []
+    """Percent wrong, log loss, percent of fits that warned, and the sure answers' three shares."""
+    repeats = 4 if len(y) <= 250 else 2 if len(y) <= 600 else 1
+    own, wrong, doubts, warned = [], [], [], []
     for seed in range(repeats):
         for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(X, y):
             with warnings.catch_warnings(record=True, action="always") as caught:
@@ -71,7 +72,10 @@ def scores(model, X, y):
                 probabilities = fitted.predict_proba(X.iloc[test])
             own.extend(probabilities[range(len(test)), y[test]])
             wrong.extend(probabilities.argmax(axis=1) != y[test])
-    return 100 * np.mean(wrong), -np.log(np.maximum(own, 1e-3)).mean(), 100 * np.mean(warned)
+            doubts.extend(1 - probabilities.max(axis=1))
+    loss, sure = -np.log(np.maximum(own, 1e-3)).mean(), np.less(doubts, 1e-3)
+    shares = 100 * np.mean([sure, sure * doubts, sure * wrong], axis=1)
+    return 100 * np.mean(wrong), loss, 100 * np.mean(warned), *shares
 
 
 @cache
@@ -79,6 +83,11 @@ def results(number):
     X, y = trimmed(*as_published(**LISTING[number]))
     ours = [scores(model, X, y) for model in OURS.values()]
     return ours + [scores(model, pd.get_dummies(X, dtype=float), y) for model in RIVALS.values()]
+
+
+def averages():
+    found = np.mean([results(number) for number in range(len(LISTING))], axis=0)
+    return dict(zip(OURS | RIVALS, found, strict=True))
 
 
 def each():
@@ -91,9 +100,15 @@ def each():
 def means():
     """The mean of forty public tables"""
     yield ["model", "error, %", "log loss", "fits with an `OutlierWarning`, %"]
-    found = np.mean([results(number) for number in range(len(LISTING))], axis=0)
-    for name, (error, loss, warned) in zip(OURS | RIVALS, found, strict=True):
+    for name, (error, loss, warned, *_) in averages().items():
         yield [name, f"{error:.2f}", f"{loss:.4f}", warned if name in OURS else ""]
 
 
-TABLES = [means, each]
+def sure_answers():
+    """Answers whose stated probability of being wrong is under 0.1%"""
+    yield ["model", "share of all answers, %", "stated, %", "wrong, %"]
+    for name, (*_, share, stated, wrong) in averages().items():
+        yield [name, share, 100 * stated / share, 100 * wrong / share]
+
+
+TABLES = [means, sure_answers, each]

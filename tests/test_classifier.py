@@ -103,14 +103,15 @@ def test_defaults_approach_the_best_rule_on_normal_data(name, moments):
 
 
 @pytest.mark.parametrize("load", [load_breast_cancer, load_wine])
-def test_probabilities_agree_with_predict_and_keep_their_tails(load):
+@pytest.mark.parametrize("threshold", ["auto", "normal"])
+def test_probabilities_agree_with_predict_and_never_underflow(load, threshold):
     X, y = load(return_X_y=True)
-    model, far = Model().fit(X[::2], y[::2]), np.r_[X, 300 * X, -300 * X]
+    model, far = Model(threshold=threshold).fit(X[::2], y[::2]), np.r_[X, 300 * X, -300 * X]
     logs = model.predict_log_proba(far)
-    assert np.isfinite(logs).all() and logs.min() < -1000
+    assert np.isfinite(logs).all() and (logs.min() < -1000) == (threshold == "normal")
     assert np.exp(logs).sum(axis=1) == pytest.approx(1)
     assert (logs.argmax(axis=1) == model.predict(far)).all()
-    assert log_loss(y[1::2], model.predict_proba(X[1::2])) < 0.16
+    assert threshold == "normal" or log_loss(y[1::2], model.predict_proba(X[1::2])) < 0.16
 
 
 def test_costs_move_decisions_and_not_probabilities():

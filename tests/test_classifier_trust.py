@@ -414,3 +414,22 @@ def test_each_row_of_the_coefficients_favours_the_second_of_its_pair():
         model.pairs_, (X @ model.coef_.T + model.intercept_).T, strict=True
     ):
         assert np.median(scores[names == first]) < 0 < np.median(scores[names == second])
+
+
+@pytest.mark.parametrize("k", [2, 3, 12])
+def test_the_surest_answers_allow_for_wrong_labels_that_training_did_not_show(k):
+    rng, y = np.random.default_rng(k), np.arange(1200) % k
+    model = lc.AndersonBahadurClassifier().fit(rng.normal(20 * np.eye(k)[y]), y)
+    probabilities = model.predict_proba(rng.normal(20 * np.eye(k)[y]))
+    assert 1 - probabilities[np.arange(1200), y] == pytest.approx(1 / 1400, rel=0.01)
+
+
+@pytest.mark.parametrize("k", [2, 3])
+@pytest.mark.parametrize("name", ["priors", "costs"])
+def test_the_least_probability_moves_no_label_however_uneven_the_weights(k, name):
+    rng, y = np.random.default_rng(k), np.arange(60) % k
+    weights = np.array([1e-6, 1, 1])[:k] / (k - 1 + 1e-6)
+    X = rng.normal(30 * np.eye(k)[y])
+    model = lc.AndersonBahadurClassifier(**{name: weights}).fit(X, y)
+    assert (model.predict(X) == y).all()
+    assert (model.predict_proba(X)[np.arange(60), y] > 0.89).all()

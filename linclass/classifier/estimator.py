@@ -624,6 +624,9 @@ class AndersonBahadurClassifier(
     def predict_proba(self, X: Any) -> Any:
         """The probability of each class, under "bayes" only. Costs do not affect it.
 
+        A fit to n rows leaves a doubt of about 1 / (n + 200), however clear a row looks, unless
+        `threshold="normal"`.
+
         Parameters
         ----------
         X : array-like or frame of shape (n, p)
@@ -646,7 +649,7 @@ class AndersonBahadurClassifier(
 
     @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Any) -> Any:
-        """The logarithm of `predict_proba`, accurate in both tails.
+        """The logarithm of `predict_proba`, with no underflow.
 
         Parameters
         ----------
@@ -662,8 +665,8 @@ class AndersonBahadurClassifier(
         --------
         >>> import linclass as lc
         >>> model = lc.AndersonBahadurClassifier().fit([[1], [2], [7], [8]], [0, 0, 1, 1])
-        >>> bool(-1e9 < model.predict_log_proba([[1e6]])[0, 0] < -1000)
-        True
+        >>> model.predict_log_proba([[8]]).round(1).tolist()
+        [[-5.3, -0.0]]
         """
         return self._apply(self._rule().predict_log_proba, X)
 

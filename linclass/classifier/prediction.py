@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import log_expit
 
-from .steps.calibration import LikelihoodRatios
+from .steps.calibration import LikelihoodRatios, floored
 from .steps.directions import all_pairs
 from .steps.planes import Imputer, Planes, subvector_scores
 from .steps.probabilities import coupled
@@ -235,10 +235,13 @@ class Predictor(NamedTuple):
 
     def predict_log_proba(self, X: Any) -> Array:
         assert self.ratios is not None
-        (planes, link), odds, k = self.ratios, self.prior_odds[:, None], len(self.labels)
-        return self._each(
-            X, planes, lambda s: log_probabilities((link(s) if link else s) + odds, k)
-        )
+        (planes, link, floor), odds, k = self.ratios, self.prior_odds[:, None], len(self.labels)
+
+        def logs(scores: Array) -> Array:
+            ratios = link(scores) if link else scores
+            return floored(log_probabilities(ratios + odds, k), floor)
+
+        return self._each(X, planes, logs)
 
     def predict_proba(self, X: Any) -> Array:
         return np.exp(self.predict_log_proba(X))

@@ -34,7 +34,7 @@ def read_min_probability(value: Any, study: Study) -> float | None:
 def zone_of(rule: Predictor, least: float, values: Array) -> Array | None:
     """The sums of weight times term between which neither class has this probability."""
     assert rule.ratios is not None
-    (planes, link), (coef,) = rule.ratios, rule.planes.coef
+    (planes, link, _), (coef,) = rule.ratios, rule.planes.coef
     ends = logit([1 - least, least]) - rule.prior_odds[0]
     ends = np.array([link.inverse(end)[0] for end in ends]) if link else ends
     table = np.ma.masked_invalid(values * 1.0)

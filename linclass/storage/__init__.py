@@ -13,7 +13,7 @@ from typing import Any
 from .earlier_names import EarlierModules, public
 from .states import attributes, is_ours, plain
 
-FORMAT = 4
+FORMAT = 5
 
 sys.meta_path.append(EarlierModules())
 

@@ -217,4 +217,4 @@ def migrated(kind: str, state: State, number: int) -> State:
     if number < 3:
         state.pop("_sklearn_version", None)
         state = plain(TO_THIRD.get(kind, dict)(state))
-    return dict(plain(TO_FOURTH.get(kind, dict)(state)))
+    return dict(plain(TO_FOURTH.get(kind, dict)(state))) if number < 4 else state

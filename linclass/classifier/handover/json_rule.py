@@ -24,7 +24,7 @@ from ...inputs.checks import Array, as_array, as_choice, as_number
 from ...inputs.labels import sorted_labels
 from ...inputs.priors import by_class
 
-FORMAT, VERSION = "linclass rule", 1
+FORMAT, VERSION = "linclass rule", 2
 
 # %% ../../../nbs/classifier/handover/01_json_rule.ipynb #65af77fd
 class Saved(NamedTuple):
@@ -85,14 +85,16 @@ def as_json(saved: Saved) -> str:
         "priors": fit.priors,
     }
     about |= {"counts": counts, "means": fit.means, "order": fit.order, "given": given}
+    floor = rule.ratios.floor if rule.ratios else 0.0
     whole = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if floor else 1,
         "classes": plain_labels(rule.labels),
         "columns": _columns(rule.terms),
         "planes": rule.planes,
         "ratios": rule.ratios and rule.ratios.planes,
         "link": rule.ratios and rule.ratios.link,
+        "floor": floor,
         **{
             key: getattr(rule, key)
             for key in (
@@ -176,7 +178,9 @@ def _predictor(file: Mapping[str, Any]) -> Predictor:
         {None: None, 0: 0, 1: 1}[file["protected"]],
         _with_nulls(file, "bounds", 2, 2, p),
     )
-    odds, ratios = _array(file, "prior_odds", m), ratios and LikelihoodRatios(ratios, link)
+    if not 0 <= (floor := as_number(file.get("floor", 0), "floor")) < 1 / k:
+        raise ValueError(f"floor is {floor:g}, and should be from 0 to 1/{k}.")
+    odds, ratios = _array(file, "prior_odds", m), ratios and LikelihoodRatios(ratios, link, floor)
     costs = file["costs"] and _array(file, "costs", k, k)
     return Predictor(
         labels,
@@ -225,9 +229,10 @@ def from_json(text: str, defaults: dict[str, Any]) -> Saved:
         file = json.loads(text)
         if not isinstance(file, dict) or file.get("format") != FORMAT:
             raise ValueError(f"Its format is not {FORMAT!r}.")
-        if file["version"] != VERSION:
+        if file["version"] not in range(1, VERSION + 1):
             raise ValueError(
-                f"It has version {file['version']!r}, and this linclass reads {VERSION}. Upgrade linclass."
+                f"It has version {file['version']!r}, and this linclass reads up to {VERSION}. "
+                "Upgrade linclass."
             )
         return _saved(file, defaults)
     except KeyError as key:

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['SLOPE_SD', 'PAIR_SLOPE_SD', 'INTERCEPT_SD', 'LEAST_SLOPE', 'LARGEST_LOG', 'CONVERGED', 'KNOTS', 'BEND_SD', 'LEVEL_SD',
-           'NARROW', 'MOST_FREEDOM', 'FLATTEST', 'LINK_SETTLED', 'calibrated', 'fitted_link', 'LikelihoodRatios',
-           'likelihood_ratios']
+           'NARROW', 'MOST_FREEDOM', 'FLATTEST', 'LINK_SETTLED', 'CREDIT', 'REACHED', 'calibrated', 'fitted_link',
+           'levelled', 'floor_of', 'floored', 'LikelihoodRatios', 'likelihood_ratios']
 
 # %% ../../../nbs/classifier/steps/08_calibration.ipynb #602a8c35
 from typing import Any, NamedTuple
@@ -146,11 +146,47 @@ def fitted_link(held: HeldOut, slope: float) -> Link:
     return Link(knots, line[1:], float(line[0]))
 
 # %% ../../../nbs/classifier/steps/08_calibration.ipynb #4f161456
+CREDIT = 200  # rows that the model is trusted to have judged rightly
+REACHED = np.log(9)  # log odds that either of two classes can reach, whatever the priors
+
+
+def levelled(link: Link, sizes: Array, prior_odds: float) -> Link:
+    """The link, made level where it claims more than samples of these sizes can show."""
+    most = np.log(2 * sizes + CREDIT)
+    heights = min(-most[1], -prior_odds - REACHED), max(most[0], -prior_odds + REACHED)
+    low, high = (link.inverse(height)[0] for height in heights)
+    knots = np.concatenate([[low], link.knots[(low < link.knots) & (link.knots < high)], [high]])
+    slopes = link.slopes[np.searchsorted(link.knots, knots[:-1], side="right")]
+    nearest = np.clip(0, low, high)
+    level = float(link(nearest) - FLATTEST * nearest)
+    return Link(knots, np.concatenate([[FLATTEST], slopes, [FLATTEST]]), level)
+
+# %% ../../../nbs/classifier/steps/08_calibration.ipynb #370d9bfa
+def floor_of(sizes: Array, priors: Array) -> float:
+    """The least probability that one of many classes is given."""
+    return float(min(1 / (sizes.sum() + CREDIT) / (len(sizes) - 1), priors.min() / 2))
+
+
+def floored(logs: Array, floor: float) -> Array:
+    """These log probabilities (k, n), with the smallest raised to about `floor`."""
+    if not floor:
+        return logs
+    raised = np.maximum(logs, np.log(floor) + FLATTEST * (logs - np.log(floor)))
+    return np.asarray(raised - np.log(np.exp(raised).sum(axis=0)))
+
+# %% ../../../nbs/classifier/steps/08_calibration.ipynb #6f67f57e
 class LikelihoodRatios(NamedTuple):
     """Each pair's log likelihood ratio: its plane's score, through a link if there is one."""
 
     planes: Planes
     link: Link | None = None
+    floor: float = 0.0  # under the probability of each of many classes
+
+    def modest(self, sizes: Array, priors: Array) -> "LikelihoodRatios":
+        """The same model, but no surer than samples of these sizes allow."""
+        if self.link is None:
+            return self._replace(floor=floor_of(sizes, priors))
+        return self._replace(link=levelled(self.link, sizes, np.log(priors[1] / priors[0])))
 
     def bayes_planes(self, odds: Array) -> Planes:
         """The Bayes rule, for the log `odds` of prior times cost. Near zero its score is log odds."""

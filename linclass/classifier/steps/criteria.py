@@ -116,6 +116,7 @@ class Bayes(Criterion):
         if np.ptp(self.costs) and (other := _better(scorer, trials, usual, weights)) is not held:
             held, deciding = other, likelihood_ratios(scorer.stats, other)
         planes = deciding.bayes_planes(pair_odds(weights, trials.pairs))
+        ratios = ratios.modest(usual.sizes, priors)
         return Rule(planes, ratios, partial(confusion_of, scorer.stats, held))
 
     def paper_rule(self, stats: Statistics, trials: Trials, priors: Array) -> Rule:
