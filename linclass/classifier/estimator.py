@@ -665,8 +665,8 @@ class AndersonBahadurClassifier(
         --------
         >>> import linclass as lc
         >>> model = lc.AndersonBahadurClassifier().fit([[1], [2], [7], [8]], [0, 0, 1, 1])
-        >>> model.predict_log_proba([[8]]).round(1).tolist()
-        [[-5.3, -0.0]]
+        >>> model.predict_log_proba([[20]]).round(3).tolist()
+        [[-5.323, -0.005]]
         """
         return self._apply(self._rule().predict_log_proba, X)
 
