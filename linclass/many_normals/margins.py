@@ -52,9 +52,9 @@ _SMALLEST, _LARGEST = 1e-290, 1 - 1e-12  # errors are kept where their margins a
 _RARE = 1e-12  # probabilities below this add up, with no overlap worth counting
 
 
-def exact(normals: Array, gaps: Array) -> tuple[Array, Array, Array]:
+def exact(normals: Array, gaps: Array, order: int = 8) -> tuple[Array, Array, Array]:
     """Margins from the probability of each polyhedron."""
-    _, outside, by_gap, by_normal = polyhedron_probabilities(normals, gaps)
+    _, outside, by_gap, by_normal = polyhedron_probabilities(normals, gaps, order)
     y = -ndtri(outside.clip(_SMALLEST, _LARGEST))
     height = np.where(outside < _LARGEST, density(y), np.inf)[:, None]
     return y, by_gap / height, by_normal / height[..., None]

@@ -23,9 +23,8 @@ class _Links(NamedTuple):
     """How the faces with one number of walls join those with one more."""
 
     children: NDArray[np.intp]  # [face, free wall] is the face with that wall added
-    parent: NDArray[np.intp]  # for each child, the face without its last wall,
-    added: NDArray[np.intp]  # that wall's place among the parent's free walls,
-    kept: NDArray[np.intp]  # and the places of the others
+    added: NDArray[np.intp]  # for each child, its last wall among all the parents' free walls,
+    kept: NDArray[np.intp]  # and its parent's other free walls
 
 
 @cache
@@ -37,8 +36,9 @@ def _links(m: int, depth: int) -> _Links:
     ]
     added = np.array([face[-1] - depth for face in below])
     places = np.arange(m - depth - 1)
-    parent = np.array([faces[face[:-1]] for face in below])
-    return _Links(np.array(children), parent, added, places + (places >= added[:, None]))
+    starts = (m - depth) * np.array([faces[face[:-1]] for face in below])
+    kept = starts[:, None] + places + (places >= added[:, None])
+    return _Links(np.array(children), starts + added, kept)
 
 
 def count_terms(m: int, dimension: int) -> int:
@@ -52,20 +52,24 @@ _SHORTEST = 1e-100  # stands in for a length of zero, so that quotients stay fin
 
 def _descend(normals: Array, gaps: Array) -> tuple[list[Array], list[Array]]:
     """For each level, the distances (n, faces, free walls) and the walls' unit normals."""
-    m, dimension = normals.shape[1:]
+    n, m, dimension = normals.shape
     normals, gaps = normals[:, None], gaps[:, None]
     distances, units = [], []
+
+    def picked(table: Array, walls: NDArray[np.intp]) -> Array:
+        return table.reshape(n, -1, *table.shape[3:]).take(walls, axis=1)
+
     for depth in range(min(m, dimension) + 1):
         lengths = np.sqrt(np.einsum("nfjd,nfjd->nfj", normals, normals)).clip(_SHORTEST)
         distances.append((gaps / lengths).clip(-FAR, FAR))
         units.append(normals / lengths[..., None] if depth < 2 else normals[:0])
         if depth < min(m, dimension):
-            _, parent, added, kept = _links(m, depth)
-            unit = normals[:, parent, added] / lengths[:, parent, added, None]
-            normals, gaps = normals[:, parent[:, None], kept], gaps[:, parent[:, None], kept]
+            _, added, kept = _links(m, depth)
+            unit = picked(normals, added) / picked(lengths, added)[..., None]
+            normals = picked(normals, kept)
             cosines = np.einsum("nfjd,nfd->nfj", normals, unit)
-            normals = normals - cosines[..., None] * unit[:, :, None]
-            gaps = gaps - cosines * distances[-1][:, parent, added, None]
+            normals -= np.einsum("nfj,nfd->nfjd", cosines, unit)
+            gaps = picked(gaps, kept) - cosines * picked(distances[-1], added)[..., None]
     return distances, units
 
 # %% ../../nbs/many_normals/01_polyhedra.ipynb #44de68a3
@@ -104,11 +108,13 @@ def _ascend(distances: list[Array], order: int) -> tuple[Array, list[Array]]:
     m = distances[0].shape[2]
     inside = (distances[-1] > 0).all(axis=2, keepdims=True) * np.ones(len(s) + 1)
     probabilities = [inside[..., -1]]
+    space = np.empty((2, max(level.size for level in distances) * len(s)))  # fresh pages are slow
     for depth in reversed(range(len(distances) - 1)):
-        h = distances[depth]
-        terms = np.einsum("nfj,s->nfjs", h * h, -s * s / 2)
-        np.exp(np.maximum(terms, -(FAR**2) / 8, out=terms), out=terms)  # underflow is slow
-        terms *= np.ascontiguousarray(inside[..., :-1]).take(_links(m, depth).children, axis=1)
+        h, children = distances[depth], _links(m, depth).children
+        terms, below = space[:, : h.size * len(s)].reshape(2, *h.shape, -1)
+        np.dot((h * h).reshape(-1, 1), -(s[None] ** 2) / 2, out=terms.reshape(h.size, -1))
+        np.exp(terms.clip(-(FAR**2) / 8, 0, out=terms), out=terms)  # underflow is slow
+        terms *= inside[..., :-1].take(children, axis=1, out=below, mode="clip")
         swept = (h[:, :, None] @ terms).reshape(-1, len(s)) @ running
         inside = ((h > 0).all(axis=2, keepdims=True) - swept.reshape(*h.shape[:2], -1)).clip(0, 1)
         probabilities.insert(0, inside[..., -1])

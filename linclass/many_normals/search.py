@@ -6,7 +6,7 @@
 __all__ = ['COINCIDENT', 'risk_goal', 'worst_goal', 'Goal', 'Scores', 'Landscape', 'finish', 'views_of', 'search']
 
 # %% ../../nbs/many_normals/08_search.ipynb #018784c7
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -198,6 +198,7 @@ _MOST_HOPEFUL = 16  # starts that go on to the exact margins
 _SURVEY_STEPS = 40
 _SURVEY_TERMS = 20_000  # integrals a step, shared among the starts that go on
 _CHEAP_TERMS = 400  # integrals a step, up to which every start gets the exact margins
+_ORDER = 6  # nodes in a panel: an optimum loses only the square of their error
 _SAME_VALLEY = 1e-5  # starts whose goals end this close have met
 
 
@@ -212,7 +213,8 @@ def _search_from(views: list[View], goal: Goal) -> tuple[float, Scores]:
     """Survey the first view, and follow the best machine through to the last."""
     view, (k, r) = views[0], views[0].means.shape
     terms = (len(goal.mistakes[0]) if goal.mistakes else k) * count_terms(k - 1, r)
-    starts, measure = _starts(view, goal), exact if terms <= MAX_TERMS else quick
+    starts = _starts(view, goal)
+    measure: Measure = partial(exact, order=_ORDER) if terms <= MAX_TERMS else quick
     count = int(np.clip(_SURVEY_TERMS // terms, 1, _MOST_HOPEFUL))
     if terms > _CHEAP_TERMS and len(starts) > count:
         survey = [_descend(Landscape(view, goal, quick, start), _SURVEY_STEPS) for start in starts]
