@@ -8,7 +8,7 @@ __all__ = ['FILE_NAME', 'FILE_VARIABLE', 'FAULTS', 'files_of', 'bring_in', 'reco
 # %% ../../nbs/teaching/04_answers.ipynb #dd5b0eab
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -26,10 +26,16 @@ _TABLES = (
 )
 
 # %% ../../nbs/teaching/04_answers.ipynb #6d968e99
+def _is_database(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(15) == b"SQLite format 3"
+    return False
+
+
 def files_of(path: Path) -> tuple[Path, Path]:
     """The record and the old file that go with a path, whether or not they exist."""
-    if path.suffix == ".sqlite":
-        return path, path.with_suffix(".csv")
+    if path.suffix == ".sqlite" or _is_database(path):
+        return path, path.with_suffix(".csv" if path.suffix != ".csv" else ".old.csv")
     return path.with_name(f"{path.name.removesuffix('.csv')}.sqlite"), path
 
 # %% ../../nbs/teaching/04_answers.ipynb #2a89cc87

@@ -29,7 +29,7 @@ def _read(reply: object) -> tuple[float, str] | None:
     """The number in a reply and the unit after it, or None if it is not one number."""
     text = _SPACES.sub(" ", str(reply)).strip(" ").lower().replace("\N{MINUS SIGN}", "-")
     text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)  # the digits of any script
-    grouped = re.search(r"(?<![\d.])[1-9]\d{0,2}(,\d{3})+(?!\d)", text)
+    grouped = re.search(r"(?<![\d.])[1-9]\d{0,2}(,\d{3})+(?!\d| ?%)", text)
     found = _REPLY.fullmatch(text.replace(",", "" if grouped else "."))
     if not found:
         return None

@@ -24,7 +24,7 @@ function digitValue(digit) {
 function readReply(reply) {
   const spaced = reply.replace(SPACES, " ").replace(/^ | $/g, "");
   const text = spaced.toLowerCase().replaceAll("−", "-").replace(/\p{Nd}/gu, digitValue);
-  const grouped = /(?<![\d.])[1-9]\d{0,2}(,\d{3})+(?!\d)/.test(text);
+  const grouped = /(?<![\d.])[1-9]\d{0,2}(,\d{3})+(?!\d| ?%)/.test(text);
   const found = REPLY.exec(text.replaceAll(",", grouped ? "" : "."))?.groups;
   if (!found) return null;
   return { number: found.number / (found.divisor ?? 1), unit: SPELLINGS.get(found.unit) ?? found.unit };
