@@ -14,6 +14,7 @@ from scipy import special
 
 from .references import Pool
 from ..estimation.covariances import MEASURED, Span
+from ..estimation.fences import POOLED_ROWS
 from ..estimation.moments import class_sums
 from ..inputs.checks import Array, Codes
 
@@ -117,6 +118,17 @@ def pvalue_of(noise: GroupMeans) -> float:
     return min(1.0, len(pvalues) * min(pvalues))
 
 # %% ../../nbs/casework/12_equal_means.ipynb #05cf271b
+def _lacking_variance(covs: Array, dfs: Array, values: Array, root: Array) -> Array:
+    """What to add to each group's covariance (k, q, q), for terms whose `values` mostly agree."""
+    values = values[:: 1 + len(values) // POOLED_ROWS]
+    tied = (values == np.sort(values, axis=0)[len(values) // 2]).mean(axis=0) >= 1 / 2
+    ways = root[tied & root.any(axis=1)]
+    variances = np.vecdot(ways @ covs, ways)
+    lacking = (np.average(variances, axis=0, weights=dfs) - variances).clip(0)
+    lacking *= (1 - dfs / dfs.mean()).clip(0)[:, None]
+    return np.asarray(ways.T * (lacking / np.vecdot(ways, ways) ** 2)[:, None] @ ways)
+
+# %% ../../nbs/casework/12_equal_means.ipynb #45131b45
 def _units(
     influences: Array, codes: Codes, subjects: Codes | None, k: int
 ) -> tuple[Array, Codes, Codes]:
@@ -131,7 +143,7 @@ def group_means(
     pool: Pool, means: Array, white: Array, span: Span, subjects: Codes | None
 ) -> GroupMeans:
     """The means and their errors, from the pool's means and rows in whitened coordinates."""
-    assert pool.codes is not None
+    assert pool.codes is not None and pool.values is not None
     k, every, influences = len(means), np.arange(len(span.root)), white - means[pool.codes]
     if pool.missingness is not None:
         for j, own in enumerate(pool.noises(every, span.whiten)):
@@ -150,6 +162,7 @@ def group_means(
     )
     covs, dfs = np.array([own.T @ own for own in parts]), sizes - 1
     covs[dfs == 0], dfs[dfs == 0] = np.average(covs, axis=0, weights=dfs), dfs.sum()
+    covs += _lacking_variance(covs, dfs, pool.values, span.root)
     noise = GroupMeans(
         means + drifts, sizes, dfs * pool.on(every).df / pool.references.df, covs, span.root
     )

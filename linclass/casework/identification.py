@@ -393,7 +393,8 @@ def identify(
     skew : {"keep", "auto"}, default "keep"
         As for the classifier: whether to straighten skewed columns.
     min_posterior : float, optional
-        The verdict is "cannot tell" if no group is this probable.
+        The verdict is "cannot tell" if no group is this probable. References of n rows give no
+        more than about 1 - 1 / (n + 200), and the rarer of two groups less.
 
     Returns
     -------
