@@ -129,3 +129,9 @@ def test_every_way_to_write_the_costs(rows):
 def test_bad_costs_are_named(rows, costs, message):
     with pytest.raises(ValueError, match=message):
         Model(costs=costs).fit(*rows)
+
+
+def test_a_matrix_of_costs_leaves_the_auc_alone(rows):
+    costs = [[0, 1, 9], [1, 0, 1], [9, 1, 0]]
+    plain, costed = (lc.report(Model(costs=c).fit(*rows), *rows).auc for c in (None, costs))
+    assert costed == pytest.approx(plain, abs=1e-3)

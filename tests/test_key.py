@@ -269,3 +269,19 @@ def test_sql_gives_null_for_a_code_or_a_strange_level_and_fails_on_a_lost_column
     ] * 2
     with pytest.raises(sqlite3.OperationalError, match="no such column"):
         in_databases(new.drop(columns="noise"), query)
+
+
+def test_text_in_a_column_of_numbers_gives_null():
+    X, y = sparse(np.random.default_rng(0), 100, 2)
+    query, base = Model().fit(X, y).to_sql("t"), sqlite3.connect(":memory:")
+    base.execute("CREATE TABLE t (x0 REAL, x1 TEXT)")
+    base.executemany("INSERT INTO t VALUES (?, ?)", [(9, "9.5"), ("", 0), (0, "NA"), ("<0.5", 0)])
+    assert [label for (label,) in base.execute(query)] == [1, None, None, None]
+    assert duckdb.sql(f"WITH t AS (SELECT 9 AS x0, '9.5' AS x1) {query}").fetchall() == [(1,)]
+
+
+def test_a_probability_out_of_reach_is_said_to_be_and_a_broken_specimen_is_no_surer():
+    X, y = sparse(np.random.default_rng(0), 60, 3, (20, 20, 20))
+    assert "0 never, 1 never" in repr(lc.report(Model().fit(X, y), X, y, min_probability=0.999))
+    whole, broken = lc.identify([[20, 20, 20], [20, None, None]], X, y).posteriors[:, 1]
+    assert broken == pytest.approx(whole, abs=1e-4) and whole < 0.997

@@ -120,3 +120,28 @@ def test_an_outlier_does_not_shrink_the_picture():
     with pytest.warns(lc.OutlierWarning):
         groups = lc.compare_groups(X.assign(bl=X.bl.mask(X.index == 7, 9000)), y)
     assert np.abs(groups.scores[7]).max() > 100 > np.abs(groups.plot().dataLim.extents).max()
+
+
+def test_a_report_skips_an_empty_factor():
+    table = X.assign(note=pd.Categorical([None] * len(X)))
+    found, clean = (
+        lc.report(lc.AndersonBahadurClassifier().fit(one, y), one, y, importance=False)
+        for one in (table, X)
+    )
+    assert found.errors == pytest.approx(clean.errors)
+
+
+@pytest.mark.parametrize("options", [{"priors": "equal"}, {"criterion": "minimax"}])
+def test_values_that_one_class_lacks_do_not_move_the_threshold(options):
+    rng, sides = np.random.default_rng(1), np.arange(4000) % 2
+    rows = rng.normal(size=(4000, 3)) + np.outer(sides, [2, 0, 0])
+    rows[::4, 0] = np.nan
+    model = lc.AndersonBahadurClassifier(**options).fit(rows, sides)
+    assert -model.intercept_[0] / model.coef_[0, 0] == pytest.approx(1, abs=0.1)
+
+
+def test_a_level_that_a_small_group_happens_to_lack_is_no_difference():
+    rng, sides = np.random.default_rng(1), np.arange(330) < 30
+    smokers = pd.Categorical((np.arange(330) >= 315).astype(int))
+    table = pd.DataFrame({"x": rng.normal(size=330), "smoker": smokers})
+    assert lc.compare_groups(table, sides).pvalue > 0.1  # Fisher's exact test gives 0.38

@@ -624,8 +624,8 @@ class AndersonBahadurClassifier(
     def predict_proba(self, X: Any) -> Any:
         """The probability of each class, under "bayes" only. Costs do not affect it.
 
-        A fit to n rows leaves a doubt of about 1 / (n + 200), however clear a row looks, unless
-        `threshold="normal"`.
+        A fit to n rows leaves a doubt of about 1 / (n + 200), however clear a row looks: less
+        for a common class, and more for the rarer of two. Plain LDA and `threshold="normal"` do not.
 
         Parameters
         ----------

@@ -54,7 +54,10 @@ def _is_tabulated(data: Labelled, weights: Array) -> bool:
     if weights.max() <= FEW_REPEATS or len(used) > MOST_CELLS or (weights % 1).any():
         return False
     cells = np.nan_to_num(data.rows.values[used].astype(np.float64), nan=np.inf)
-    return len(np.unique(cells, axis=0)) <= DISTINCT_SHARE * len(used)
+    distinct, which = np.unique(cells, axis=0, return_inverse=True)
+    times = np.unique(which * len(data.labels) + data.codes[used], return_counts=True)[1]
+    regular = np.mean(times == times.max()) > 1 / 2 or weights[used].min() <= FEW_REPEATS
+    return bool(regular and len(distinct) <= DISTINCT_SHARE * len(used))
 
 # %% ../../nbs/estimation/03_weights.ipynb #a1944462
 def unweighted(n: float) -> WeightSummary:

@@ -46,6 +46,7 @@ def misspellings(labels: Sequence[Any], counts: Array, where: str) -> Iterator[s
 COUNTER_NAME = re.compile(
     r"((.*[ _.-])?(id|idx)|(?-i:.*[a-z]I[Dd])|row|index|level_0|unnamed: ?\d+)"  # patient_id, patientID
     r"([ _.-]?(no|nr|num|number))?\.?|row[ _.]?(id|index|n|names)|"
+    r"|participant|patient|specimen|subject"
     r"|(case|patient|record|sample|serial|specimen|subject)[ _.-]?(no|nr|num|number)\.?",
     re.IGNORECASE,
 )
@@ -102,6 +103,6 @@ def warn_of_spellings(data: Labelled) -> None:
         places = rows.values[:, j]
         counts = np.bincount(places[places == places].astype(np.intp), minlength=len(levels))
         where = f"{rows.name} column {column_name(rows.columns, j)}"
-        found += misspellings(levels, counts.astype(np.float64), where)
+        found += misspellings(levels, counts[: len(levels)].astype(np.float64), where)
     if found:
         warn(f"{' '.join(found[:4])} They are taken as typed; if that is a slip, correct it.")

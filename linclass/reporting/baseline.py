@@ -128,7 +128,7 @@ def compared(
     found = {"error": figures(np.average(wrong, 1, sampling.weights), wrong, 0 * codes, 1)}
     if np.ptp(codes):
         areas, places, classes = zip(
-            *(placements_of(s, codes, sampling) for s in (verdicts.scores, scores)), strict=True
+            *(placements_of(s, codes, sampling) for s in (verdicts.ranking, scores)), strict=True
         )
         found["AUC"] = figures(
             areas, places, classes[0], max(np.abs(places[0] - places[1]).max(), places[0].std())

@@ -127,6 +127,12 @@ class Verdicts(NamedTuple):
     area_drift: float  # and for the AUC of a capped rule, whose direction may rest on few rows
     permuted: Codes  # the tested rows that were in the trial of importance
     rises: Array | None  # (permuted, columns): extra mistakes when a column is permuted
+    costed: bool = False  # whether the scores are expected costs, which mix the classes
+
+    @property
+    def ranking(self) -> Array:
+        """What the AUC is of."""
+        return self.probabilities if self.costed and self.probabilities is not None else self.scores
 
 # %% ../../nbs/reporting/07_evaluation.ipynb #73b2387a
 def _gathered(
@@ -195,6 +201,7 @@ def _gathered(
         area(fitted[common]) - float(np.mean(areas)) if areas else 0.0,
         permuted[times[permuted] > 0],
         averaged(rises, times[permuted]) if trial and times[permuted].any() else None,
+        study.classifier._rule().costs is not None,
     )
 
 # %% ../../nbs/reporting/07_evaluation.ipynb #66913382

@@ -146,9 +146,11 @@ def require_repeatable(study: Study, origin: str) -> None:
         return
     with hushed():
         every = np.arange(len(study.positions))
-        labels = study.refit(every).predict(study.table)
-        moved = np.mean(labels != study.model.predict(study.table))
-        steady = moved > SAME_RULE and (labels == study.refit(every).predict(study.table)).all()
+        again, table = study.refit(every), study.table
+        moved = np.mean(again.predict(table) != study.model.predict(table))
+        steady = moved > SAME_RULE and np.allclose(  # a random step may give equal labels by luck
+            again.decision_function(table), study.refit(every).decision_function(table)
+        )
     if steady:
         warn(
             f"A refit to these rows puts {moved:.0%} of them in another class, so the folds may describe "

@@ -33,7 +33,7 @@ from linclass.reporting.plug_in import (
 from .result import Report
 from .sampling import Sampling, sampling_of
 from .study import Study, read_study, unfolded
-from .zone import decided, read_min_probability, zone_of
+from .zone import at_the_ceiling, decided, read_min_probability, zone_of
 
 # %% ../../nbs/reporting/15_report.ipynb #b0aa0421
 def counts_of(
@@ -60,6 +60,7 @@ def as_a_test(
     ill: int,
     prevalence: float | None,
     inflation: float | None = None,
+    ranking: Array | None = None,
 ) -> dict[str, Any]:
     """The area, and the measures of a test for class number `ill`, from the fields `found` so far."""
     sizes, codes, scores, confidence = (
@@ -67,7 +68,8 @@ def as_a_test(
     )
     test: dict[str, Any] = {}
     if np.ptp(codes):
-        area, ends, variance = area_of(scores, codes, sampling, confidence, inflation)
+        ranking = scores if ranking is None else ranking
+        area, ends, variance = area_of(ranking, codes, sampling, confidence, inflation)
         test = {"auc": area, "auc_interval": ends}
     if len(sizes) > 2:
         return test
@@ -175,6 +177,9 @@ def _zone(
         raise ValueError(
             "min_probability needs probabilities, and some refits chose a criterion with none."
         )
+    with hushed():
+        highest = study.classifier._rule().predict_proba(study.data.rows).max(axis=0)
+    verdicts = verdicts._replace(probabilities=at_the_ceiling(verdicts.probabilities, highest))
     figures = decided(
         verdicts, study.data.codes[verdicts.rows], sampling, least, confidence, inflation
     )
@@ -254,6 +259,7 @@ def report(
         A rival, which is refitted in the same folds. For new rows it must be fitted already.
     min_probability : float, optional
         For the Bayes criterion: say "cannot tell" of a row unless some class is this probable.
+        A sample of n rows gives no more than about 1 - 1 / (n + 200), and a rare class less.
 
     Returns
     -------
@@ -297,7 +303,9 @@ def report(
     errors = error_intervals(study, design, verdicts, fitted, confidence, seen=seen)
     found = counts_of(study.data.labels, study.data.codes[verdicts.rows], verdicts.scores, tested)
     found |= {"confidence": confidence, "intervals": errors.ends}
-    found |= as_a_test(found, tested, ill, prevalence, errors.inflation if seen else None)
+    found |= as_a_test(
+        found, tested, ill, prevalence, errors.inflation if seen else None, verdicts.ranking
+    )
     if verdicts.area_drift and "auc" in found:
         ends = np.r_[found["auc_interval"], found["auc_interval"] + verdicts.area_drift].clip(0, 1)
         found["auc_interval"] = np.array([ends.min(), ends.max()])

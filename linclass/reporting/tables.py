@@ -179,14 +179,14 @@ def zone_table(report: "Report") -> Table:
     ]
     notes = ["nan: no row was decided."] * bool(np.isnan(report._decided).any())
     if report.zone is not None:
-        (low, high), (first, second) = (
-            (f"{end:.{report._digits}g}" for end in report.zone),
-            report.classes.tolist(),
+        sides = zip(report.classes.tolist(), ["up to", "from"], report.zone, strict=True)
+        first, second = (
+            f"{label} {word} {end:.{report._digits}g}" if np.isfinite(end) else f"{label} never"
+            for label, word, end in sides
         )
-        notes.insert(
-            0,
-            f"By the sum of weight x column: {first} up to {low}, {second} from {high}, else cannot tell.",
-        )
+        notes.insert(0, f"By the sum of weight x column: {first}, {second}, else cannot tell.")
+        if not np.isfinite(report.zone).all():
+            notes.insert(1, "never: this sample cannot make that class so probable.")
     elif len(report.classes) == 2:
         notes.append(
             "Costs have turned the formula, so it cannot mark this zone. Use predict_proba."

@@ -63,7 +63,8 @@ def _value(terms: Terms, j: int) -> str:
                 for test, r in zip(tests, rounded, strict=True)
             ]
         return f"CASE {' '.join(f'WHEN {test} THEN {i}' for i, test in enumerate(tests))} END"
-    real = f"abs({number}) <= {_literal(LARGEST)}"  # and so not NaN
+    # Neither NaN nor text, which SQLite would read as 0.
+    real = f"abs({number}) <= {_literal(LARGEST)} AND {column} = {number}"
     if j in terms.codes:
         codes = {*terms.codes[j], *np.clip(terms.codes[j], -3e38, 3e38).astype(np.float32).tolist()}
         real += f" AND {number} NOT IN ({', '.join(map(_literal, sorted(codes)))})"

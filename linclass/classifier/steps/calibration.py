@@ -164,7 +164,8 @@ def levelled(link: Link, sizes: Array, prior_odds: float) -> Link:
 # %% ../../../nbs/classifier/steps/08_calibration.ipynb #370d9bfa
 def floor_of(sizes: Array, priors: Array) -> float:
     """The least probability that one of many classes is given."""
-    return float(min(1 / (sizes.sum() + CREDIT) / (len(sizes) - 1), priors.min() / 2))
+    k = len(sizes)
+    return float(k * priors.min() / (k - 1) / (sizes.sum() + CREDIT))
 
 
 def floored(logs: Array, floor: float) -> Array:

@@ -19,7 +19,7 @@ from ...estimation.folds import dealt
 from ...estimation.missing import complete
 from ...estimation.moments import Moments, reweighted
 from ...estimation.outliers import Screen, damped
-from ...estimation.scarcity import noise_for, scarcity
+from ...estimation.scarcity import evened, noise_for, scarcity
 from ...estimation.statistics import Statistics, statistics_of
 from ...estimation.sufficient_statistics import SufficientStatistics
 from ...estimation.weights import by_subject, sampled, weighting_of, weights_by_class, without
@@ -133,6 +133,8 @@ def sample_of_rows(
         if subjects is None and not has_missing and not choice.terms:
             return LeaveOneOut(stats, given, sampled(inliers, most), outliers, counts)
         scored = by_subject(given, subjects, protected)  # a cap is for a new subject
+        if has_missing and protected is None:
+            scored = evened(scored, table.data)
         return Folds(
             stats, units, scored, sampled(inliers, most), outliers, folds()[0], rests(), protected
         )
