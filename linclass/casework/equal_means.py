@@ -129,6 +129,17 @@ def _lacking_variance(covs: Array, dfs: Array, values: Array, root: Array) -> Ar
     return np.asarray(ways.T * (lacking / np.vecdot(ways, ways) ** 2)[:, None] @ ways)
 
 # %% ../../nbs/casework/12_equal_means.ipynb #45131b45
+def _modelled(pool: Pool, residuals: Array, whiten: Array) -> Array:
+    """The covariance (k, q, q) of each mean, from its group's filled `residuals` and the model."""
+    assert pool.missingness is not None
+    _, extra, doubts, _ = pool.missingness
+    sizes = pool.references.sizes[:, None, None]
+    seen = np.array(
+        [own.T @ own for own in (residuals[pool.codes == j] for j in range(len(sizes)))]
+    )
+    return np.asarray(seen / sizes**2 + whiten.T @ (extra / sizes**2 + doubts) @ whiten)
+
+# %% ../../nbs/casework/12_equal_means.ipynb #dadf292f
 def _units(
     influences: Array, codes: Codes, subjects: Codes | None, k: int
 ) -> tuple[Array, Codes, Codes]:
@@ -163,6 +174,10 @@ def group_means(
     covs, dfs = np.array([own.T @ own for own in parts]), sizes - 1
     covs[dfs == 0], dfs[dfs == 0] = np.average(covs, axis=0, weights=dfs), dfs.sum()
     covs += _lacking_variance(covs, dfs, pool.values, span.root)
+    if pool.missingness is not None:
+        modelled = _modelled(pool, white - means[pool.codes], span.whiten) * sizes[:, None, None]
+        excess, axes = np.linalg.eigh(modelled - covs)
+        covs += axes * excess.clip(0)[:, None] @ axes.mT
     noise = GroupMeans(
         means + drifts, sizes, dfs * pool.on(every).df / pool.references.df, covs, span.root
     )

@@ -94,7 +94,7 @@ def _pattern(pool: Pool, has: Codes, ranked: Codes, centred: Array) -> _Pattern:
     span, whiten, df = metric = _metric(pool, has, references)
     sizes = pool.effective_sizes(has, span.whiten)
     residuals, codes = pool.residuals(has, span.whiten, ranked, centred)
-    members = Members(residuals @ whiten, codes, sizes, df)
+    members = Members(residuals, codes, sizes, df, extra=pool.hidden(has, codes)).whitened(whiten)
     return _Pattern(has, references, metric, sizes, pool.having(has, ranked), members)
 
 # %% ../../nbs/casework/10_judging.ipynb #2dc661d8

@@ -53,7 +53,7 @@ def _from_rows(rows: Rows, pool: Pool, cov: Array | None) -> _Newcomer:
         cov = references.cov
     names = rows.columns and tuple(rows.columns[j] for j in has)
     rows = rows._replace(values=rows.values[:, has], columns=names)
-    own = pool_rows(rows, np.zeros(1), np.zeros(len(missing), np.intp), cov)
+    own = pool_rows(rows, np.zeros(1), np.zeros(len(missing), np.intp), cov, pool.terms, has)
     _, (mean,), scatter, df, _, single = own.on(np.arange(len(has)))
     return _Newcomer(has, _moments(df + 1, mean, scatter, None, single), own, float(missing.mean()))
 
@@ -112,6 +112,7 @@ def _calibration(
     residuals, codes = pool.residuals(new.has, whiten, pool.rows_of(reach[nearest], MOST_MEMBERS))
     members = Members(residuals, np.searchsorted(reach, codes), layout.sizes, layout.df)
     if new.pool.values is None or len(new.pool.values) == 1:
+        members = members._replace(extra=pool.hidden(new.has, codes, reach))
         return Calibration(members, None, whiten, own_shapes=True)
     own = new.pool.residuals(np.arange(len(new.has)), whiten, new.pool.rows_of(0, MOST_MEMBERS))
     return Calibration(members, Members(*own, np.array([layout.size0]), layout.df), whiten)

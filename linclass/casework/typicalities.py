@@ -36,6 +36,7 @@ class Members(NamedTuple):
     sizes: Array  # (k,), effective if values were missing
     df: float
     own_df: Array | None = None  # (k,), once each group is whitened by a covariance of its own
+    extra: Array | None = None  # (k, q, q): the scatter that missing values hide
 
     @property
     def divisors(self) -> Array:
@@ -47,7 +48,8 @@ class Members(NamedTuple):
         return np.bincount(self.codes, minlength=len(self.sizes))
 
     def whitened(self, whiten: Array) -> "Members":
-        return self._replace(residuals=self.residuals @ whiten)
+        extra = None if self.extra is None else whiten.T @ self.extra @ whiten
+        return self._replace(residuals=self.residuals @ whiten, extra=extra)
 
     def total(self, values: Array) -> Array:
         """Sums by group, along the first axis."""
@@ -101,10 +103,14 @@ def _tail_probabilities(t2: Array, members: Members) -> Array:
     return np.asarray(np.maximum(power_law, np.minimum(normal, edge) / edge.clip(TINY)))
 
 # %% ../../nbs/casework/04_typicalities.ipynb #081452a2
-def _own_shape(residuals: Array, df: float) -> tuple[Array, float]:
+def _own_shape(residuals: Array, df: float, extra: Array | None = None) -> tuple[Array, float]:
     """The upper Cholesky factor of one group's covariance, and the divisor of its scatter."""
     n, q = residuals.shape
     own = residuals.T @ residuals
+    if (
+        extra is not None
+    ):  # the rows were stretched to make up for it, in the directions that they have
+        own = own * max(0, 1 - extra.trace() / (n * q)) + extra
     trace, squares = float(own.trace()) / (n - 1), float(np.vdot(own, own)) / (n - 1) ** 2
     size = max(trace / q, 1 / n)  # a zero in a sample is not believed
     noise, difference = q * (q + 1) / (n - 1), squares / size**2 - 2 * trace / size + q
@@ -120,7 +126,8 @@ def in_own_shapes(members: Members) -> tuple[Members, dict[int, Array]]:
     residuals, divisors, factors = members.residuals.copy(), members.divisors, {}
     for j, (start, end) in enumerate(pairwise([0, *members.counts.cumsum().tolist()])):
         if len(rows := residuals[start:end]) > LEAST_FREEDOM:
-            factors[j], divisors[j] = _own_shape(rows, members.df)
+            extra = None if members.extra is None else members.extra[j]
+            factors[j], divisors[j] = _own_shape(rows, members.df, extra)
             rows[:] = blas.dtrsm(1.0, factors[j], rows, side=1)
     return members._replace(residuals=residuals, own_df=divisors), factors
 
