@@ -19,7 +19,7 @@ from sklearn.feature_selection import RFECV, SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import confusion_matrix, precision_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
+from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler, TargetEncoder
 
 import linclass as lc
 
@@ -544,3 +544,33 @@ def test_too_few_rows_are_refused():
     X, y = two_classes(2, 2)
     with pytest.raises(ValueError, match="needs 3 rows"):
         lc.report(Model().fit(X, y), X, y)
+
+
+def test_the_whole_table_is_not_new_to_a_model_of_its_rare_class_and_a_few_others():
+    X, y = np.random.default_rng(0).normal(size=(1000, 30)), np.arange(1000) < 20
+    with pytest.raises(ValueError, match="rows='training'"):
+        lc.report(Model().fit(X[:40], y[:40]), X, y)
+
+
+def test_a_search_over_a_pipeline_is_searched_in_each_fold_of_groups():
+    rng, y, groups = np.random.default_rng(0), np.arange(400) // 2 % 2, np.arange(400) // 2
+    X, steps = rng.normal(0.8 * y[:, None], size=(400, 10)), make_pipeline(SelectKBest(), Model())
+    search = ms.GridSearchCV(steps, {"selectkbest__k": [1, 10]}, cv=ms.StratifiedGroupKFold(2))
+    search.fit(X, y, groups=groups, andersonbahadurclassifier__groups=groups)
+    assert lc.report(search, X, y, groups, cv=3, importance=False).errors.max() < 0.2
+
+
+def test_products_of_scaled_columns_do_not_pass_for_raw_ones():
+    X, y = two_classes(40, 40)
+    frame = pd.DataFrame(X[:, :2], columns=["a", "b"])
+    model = make_pipeline(StandardScaler(), PolynomialFeatures(include_bias=False), lda())
+    names = lc.report(model.fit(frame, y), frame, y, importance=False).rule_frame().index
+    assert sorted(names) == [f"transformed {name}" for name in ("a", "a b", "a^2", "b", "b^2")]
+
+
+def test_a_contingency_table_takes_a_baseline():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]] * 2, [0] * 4 + [1] * 4
+    counts = [200, 80, 50, 20, 15, 30, 40, 90]
+    model, rival = Model().fit(X, y, counts), LinearDiscriminantAnalysis()
+    table = lc.report(model, X, y, sample_weight=counts, baseline=rival).baseline_frame()
+    assert table.loc["error", "baseline"] == pytest.approx(105 / 525, abs=0.03)

@@ -22,7 +22,7 @@ from ..inputs.rows import BLOCK_CELLS
 MOST_MARKED = 8192  # of more rows, a sample is marked
 CROWDING = 0.03  # the share of different rows that may share a cell
 FINEST = 1e-6  # width, in spreads: rows nearer than this are one row, rounded
-LEVEL = 5e-4  # how rarely new rows may be taken for training rows, by each of two tests
+LEVEL = 5e-4  # how rarely new rows may be taken for training rows, by each test
 SPREAD_FLOOR = 1e-4  # of the median column's, so that a column of rounding noise stays small
 CONSTANT = 1e-13  # a spread this small beside the mean is the rounding of that mean
 Hashes = NDArray[np.uint64]
@@ -147,10 +147,13 @@ def overlap(known: Fingerprints, data: Labelled) -> Literal["training", "subset"
     moved = np.abs(own[0] - known.centre) / known.spreads
     if n == known.n and moved.max() < FINEST and np.allclose(own[1], known.spreads, rtol=FINEST):
         return "training"
-    hits, count, surprising = _hits(known, _points(values, known.centre, known.spreads))
+    hits, count, surprising = _hits(known, points := _points(values, known.centre, known.spreads))
     if surprising:
         expected = min(known.marked / known.n, 1 - LEVEL / 2)  # rounding may move one over an edge
         if bdtr(hits, count, expected) < LEVEL:
             return "doubt"
         return "training" if n == known.n else "subset"
+    rarest = data.codes == np.argmin(np.where(data.sizes > 0, data.sizes, np.inf))
+    if _hits(known, points[rarest])[2]:  # undersampling keeps that class whole, and few of the rest
+        return "doubt"
     return "doubt" if not known.wrapped and _hits(known, _points(values, *own))[2] else "new"

@@ -74,7 +74,7 @@ def _held_out(baseline: Any, study: Study, design: Design, splits: Splits | None
     totals, times = np.zeros((2, n, len(labels))), np.zeros(n)
     for bits, test in progress(splits, "Cross-validating the baseline"):
         train = _evened(np.flatnonzero(np.unpackbits(bits)), test, study.data.codes, design)
-        if "sample_weight" in study.classifier.fitted_with_:
+        if "sample_weight" in study.classifier.fitted_with_ and study.data.weights is not None:
             train = rows_for(baseline, train, study.metadata(train)["sample_weight"])
         X, y = taken(study.given, study.positions[train]), labels[study.data.codes[train]]
         with hushed():

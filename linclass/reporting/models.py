@@ -90,7 +90,7 @@ def _unfitted(model: Any, fitted: AndersonBahadurClassifier) -> Any:
             copy.set_fit_request(
                 **{name: name in fitted.fitted_with_ for name in ("sample_weight", "groups")}
             )
-            copy.set_score_request(sample_weight="sample_weight" in fitted.fitted_with_)
+            copy.set_score_request(sample_weight=True)  # a Pipeline's score fails without it
         return copy
     copy = clone(model)
     if isinstance(model, Pipeline):
@@ -142,11 +142,9 @@ def refitted(model: Any, X: Any, y: Any, metadata: dict[str, Any]) -> Any:
     given = {name: value for name, value in metadata.items() if name in classifier.fitted_with_}
     arguments = _by_name(model, given, metadata.get("groups"))
     asked = any(get_routing_for_object(step).consumes("fit", list(metadata)) for step in steps)
-    routed = (
-        get_config()["enable_metadata_routing"]
-        or asked
-        or ("groups" in given and has_search(model))
-    )
+    parts = [model, *model.get_params().values()]
+    swallowed = any(_is_search(part) and not isinstance(part.estimator, Pipeline) for part in parts)
+    routed = get_config()["enable_metadata_routing"] or asked or ("groups" in given and swallowed)
     with config_context(enable_metadata_routing=routed):
         copy = _unfitted(model, classifier)
         if routed:
@@ -177,7 +175,7 @@ def refitted_rival(
     rival: Any, X: Any, y: Any, metadata: dict[str, Any], fitted_with: Iterable[str]
 ) -> Any:
     """The same for any classifier, which gets the weights if the model did."""
-    weighted = "sample_weight" in fitted_with and _takes_weights(rival)
+    weighted = "sample_weight" in {*fitted_with} & {*metadata} and _takes_weights(rival)
     given = {"sample_weight": metadata["sample_weight"]} if weighted else {}
     if isinstance(rival, AndersonBahadurClassifier):
         given["groups"] = metadata.get("groups")

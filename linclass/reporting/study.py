@@ -133,8 +133,14 @@ def _formula_names(study: Study) -> Columns:
     before = {name: j for j, name in enumerate(study.columns or (f"x{j}" for j in range(width)))}
     names = []
     for j, name in enumerate(rows.columns or [f"x{j}" for j in range(rows.shape[1])]):
-        kept = name not in before or j in rows.levels
-        if not kept and (frame is not None or isinstance(study.table, np.ndarray)):
+        coined = len(study.steps) == 1 or not any(old in name for old in before)
+        flag = np.isin(rows.values[:100, j], (0, 1)).all()
+        kept = j in rows.levels or (name not in before and (coined or flag))
+        if (
+            name in before
+            and not kept
+            and (frame is not None or isinstance(study.table, np.ndarray))
+        ):
             given = (
                 study.table[:, before[name]]
                 if frame is None
