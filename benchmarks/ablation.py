@@ -37,6 +37,7 @@ SWITCHES = {
     "a scarce column's ridge": {
         f"{STEPS}.samples.scarcity": lambda data: np.zeros(data.rows.shape[1])
     },
+    "even missing values among the classes": {f"{STEPS}.samples.evened": lambda data, filled: data},
     "steadied spreads": {f"{STEPS}.smoothing.steadied_moments": unsteadied},
     "the second Bayes direction": {f"{STEPS}.criteria.standard_error": lambda loss, n: np.inf},
     "a cap's own loss in tuning": {f"{STEPS}.criteria.Cap.loss": Criterion.loss},

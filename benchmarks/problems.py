@@ -147,6 +147,13 @@ def skewed_columns(rng):
     return made_up(rng, rng.integers(50, 800, 2), lambda y: np.exp(0.8 * base(y)))
 
 
+def one_class_often_lacks_values(rng):
+    problem = real(rng, 80)
+    X, y = problem[:2]
+    X[np.outer((y == 0) & (rng.random(len(y)) < 0.5), np.arange(X.shape[1]) > 0)] = np.nan
+    return problem
+
+
 FAMILIES = [
     few_real_rows,
     more_real_rows,
@@ -166,4 +173,5 @@ FAMILIES = [
     idle_flags,
     skewed_columns,
     many_rows,
+    one_class_often_lacks_values,
 ]

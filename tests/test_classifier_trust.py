@@ -433,3 +433,14 @@ def test_the_least_probability_moves_no_label_however_uneven_the_weights(k, name
     model = lc.AndersonBahadurClassifier(**{name: weights}).fit(X, y)
     assert (model.predict(X) == y).all()
     assert (model.predict_proba(X)[np.arange(60), y] > 0.89).all()
+
+
+@pytest.mark.filterwarnings("ignore::linclass.OutlierWarning")
+@pytest.mark.parametrize("fault", ["one clinic", "a code throughout"])
+def test_an_odd_batch_does_not_take_over_a_stored_model(fault):
+    rng, y = np.random.default_rng(0), np.arange(20_000) % 2
+    X = np.c_[rng.normal(55 + 6 * y, 10), rng.normal(0.8 * y)]
+    late = (np.arange(20_000) < 4000) & (X[:, 0] > 70)
+    batch = X[late] if fault == "one clinic" else X[late] * [0, 1] - [9999, 0]
+    model = Model("minimax").fit(X[~late], y[~late]).partial_fit(batch, y[late])
+    assert np.mean(model.predict(X) == Model("minimax").fit(X, y).predict(X)) > 0.98

@@ -145,3 +145,29 @@ def test_a_level_that_a_small_group_happens_to_lack_is_no_difference():
     smokers = pd.Categorical((np.arange(330) >= 315).astype(int))
     table = pd.DataFrame({"x": rng.normal(size=330), "smoker": smokers})
     assert lc.compare_groups(table, sides).pvalue > 0.1  # Fisher's exact test gives 0.38
+
+
+def test_a_sample_may_lack_some_values_of_a_factor():
+    sample = X[:30].assign(site=X["site"][:30].mask(np.arange(30) % 4 == 0))
+    found = lc.nearest_population(sample, X[30:], y[30:]).squared_distances
+    assert found == pytest.approx(
+        lc.nearest_population(X[:30], X[30:], y[30:]).squared_distances, abs=0.5
+    )
+
+
+def test_a_scarce_column_rules_out_strangers_and_not_members():
+    rng, groups = np.random.default_rng(2), np.arange(180) % 3
+    rows, members = rng.normal(size=(2, 180, 4)) + np.outer(groups, [4, 0, 0, 0])
+    rows[18:, 3] = np.nan
+    assert lc.identify(members, rows, groups).resembles_none.mean() < 0.06
+    strangers = members + np.array([0, 6, 0, 0])
+    assert lc.identify(strangers, rows, groups, outliers="keep").resembles_none.mean() > 0.9
+
+
+def test_a_column_that_one_group_seldom_has_is_no_difference():
+    studies = np.random.default_rng(3).normal(size=(100, 120, 3))
+    studies[:, 2:60, 2] = np.nan
+    found = [
+        lc.compare_groups(rows, np.arange(120) // 60, outliers="keep").pvalue for rows in studies
+    ]
+    assert np.mean(np.less(found, 0.05)) < 0.1

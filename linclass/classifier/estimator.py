@@ -398,14 +398,13 @@ class AndersonBahadurClassifier(
         if strangers := set(batch.totals) - set(labels.tolist()):
             raise ValueError(f"y has the label {strangers.pop()!r}, which is not in classes.")
         given = {*(self.fitted_with_ if started else ()), *_given(sample_weight=sample_weight)}
-        model = self._pending(
-            labels, earlier + batch if earlier else batch, y, tuple(sorted(given))
-        )
+        whole = earlier + batch if earlier else batch
+        model = self._pending(labels, whole, y, tuple(sorted(given)))
         if earlier:
             model._warned = vars(self).get(
                 "_warned", (len(earlier.slips.positions), len(earlier.terms.codes))
             )
-        suspect = replace(batch, bounds=model._batches.reservoir.bounds).is_suspect()
+        suspect = replace(batch, bounds=whole.bounds, n=whole.n).is_suspect()
         return self._take(model._fitted() if suspect else model)  # so that it warns now
 
     def _screens(self, known: Terms | None) -> bool:

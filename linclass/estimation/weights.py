@@ -56,7 +56,8 @@ def _is_tabulated(data: Labelled, weights: Array) -> bool:
     cells = np.nan_to_num(data.rows.values[used].astype(np.float64), nan=np.inf)
     distinct, which = np.unique(cells, axis=0, return_inverse=True)
     times = np.unique(which * len(data.labels) + data.codes[used], return_counts=True)[1]
-    regular = np.mean(times == times.max()) > 1 / 2 or weights[used].min() <= FEW_REPEATS
+    small = np.mean(weights[used] <= FEW_REPEATS) >= 1 / 10
+    regular = small or np.mean(times == times.max()) > 1 / 2
     return bool(regular and len(distinct) <= DISTINCT_SHARE * len(used))
 
 # %% ../../nbs/estimation/03_weights.ipynb #a1944462

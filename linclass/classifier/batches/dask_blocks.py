@@ -56,7 +56,8 @@ def mixes(blocks: list[Any], shared: Collection[Any] = ()) -> bool:
 def _refusal(name: str, why: str) -> ValueError:
     return ValueError(
         f"X and {name} cannot be lined up for certain: {why}. Put X, y and any weights in one Dask "
-        "frame, and pass table[columns] and table['label'] as they are; or pass Dask arrays alone."
+        "frame, and pass table[columns] and table['label'] as they are; or pass Dask arrays "
+        "of known length."
     )
 
 

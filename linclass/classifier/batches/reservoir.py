@@ -171,9 +171,11 @@ class Reservoir:
         """Rows in these terms, screened without a warning."""
         with hushed():
             ready = prepared(data, self.screen, known=self.terms)
-        if self.screen and self.bounds is not None and len(data.codes) < FEWEST_HELD:
-            return ready._replace(screen=held_against(self.bounds, ready.data.rows.values))
-        return ready
+        if not self.screen or self.bounds is None:
+            return ready
+        far = held_against(self.bounds, ready.data.rows.values)
+        outvoted = 0 < len(far.outliers.rows) < self.n / 2
+        return ready._replace(screen=far) if outvoted or len(data.codes) < FEWEST_HELD else ready
 
     def trimmed(self, quota: int | None = None) -> "Reservoir":
         """The same, holding a copy of at most `quota` rows of each class, in one piece."""
