@@ -177,7 +177,10 @@ def group_means(
     if pool.missingness is not None:
         modelled = _modelled(pool, white - means[pool.codes], span.whiten) * sizes[:, None, None]
         excess, axes = np.linalg.eigh(modelled - covs)
-        covs += axes * excess.clip(0)[:, None] @ axes.mT
+        lost = (
+            class_sums(pool.missingness.missing, pool.codes, k).max(axis=1) / pool.references.sizes
+        )
+        covs += axes * (excess.clip(0) * lost[:, None] ** 2)[:, None] @ axes.mT
     noise = GroupMeans(
         means + drifts, sizes, dfs * pool.on(every).df / pool.references.df, covs, span.root
     )
