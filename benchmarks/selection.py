@@ -21,7 +21,7 @@ def real():
     tables = [trimmed(*as_published(**entry)) for entry in LISTING]
     for most in (None, "auto"):
         model = Model(max_features=most)
-        error, loss, _ = np.mean([scores(model, X, y) for X, y in tables], axis=0)
+        error, loss, *_ = np.mean([scores(model, X, y) for X, y in tables], axis=0)
         with warnings.catch_warnings(action="ignore"):
             kept = [len(model.fit(X, y).selected_) / X.shape[1] for X, y in tables]
         yield [str(most), f"{error:.2f}", f"{loss:.4f}", 100 * np.median(kept)]

@@ -15,7 +15,7 @@ from .steps.criteria import Cap
 from .steps.guarantee import average_threshold, usable_rank
 from .steps.set_aside import SetAside, set_aside
 from .training import Fit, Settings, train_prepared
-from ..estimation.copies import are_many, copies_of
+from ..estimation.copies import MOST_SEARCHED, are_interpolated, are_many, copies_of
 from ..estimation.preparation import prepared
 from linclass.estimation.weights import (
     by_subject,
@@ -58,8 +58,14 @@ def _with_subjects(data: Labelled, cap: Cap) -> tuple[Labelled, bool]:
     if data.subjects is not None:
         alone = data.subjects.max() + 1 == len(data.codes)
         return data._replace(subjects=None) if alone else data, False
-    copies = copies_of(data)
-    copied = copies.max() + 1 < len(copies) and are_many(copies[rows_of(data, cap.protected)])
+    copies, own = copies_of(data), rows_of(data, cap.protected)
+    copied = copies.max() + 1 < len(copies) and are_many(copies[own])
+    if cap.confidence and not copied and are_interpolated(data.rows.values[own[:MOST_SEARCHED]]):
+        raise ValueError(
+            "The guarantee needs independent rows, and many protected ones lie exactly between two "
+            "others, as after oversampling by SMOTE. Fit to the real rows: a cap needs no balance. "
+            "If these are all real, say so with groups=range(len(y))."
+        )
     return data._replace(subjects=copies if copied else None), copied
 
 # %% ../../nbs/classifier/03_caps.ipynb #a8712633

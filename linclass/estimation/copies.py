@@ -65,9 +65,9 @@ def are_interpolated(values: Array) -> bool:
     if lengths[2] < IN_LINE * lengths[0]:
         return False
     between = 0
-    for point in points[:: len(points) // PROBES][:PROBES]:
-        offsets = (points - point)[(points != point).any(axis=1)]
+    for i in range(0, len(points), len(points) // PROBES)[:PROBES]:
+        offsets = (points - points[i])[np.count_nonzero(fine != fine[i], axis=1) >= 3]
         ways = offsets / np.linalg.norm(offsets, axis=1, keepdims=True)
         ways = ways[np.abs(ways[:, 0]).argsort()]
-        between += (np.abs(ways[1:] + ways[:-1]).max(axis=1) < IN_LINE).any()
+        between += (np.abs(ways[1:] + ways[:-1]) < IN_LINE).all(axis=1).any()
     return between > 2 * FEW_COPIES * PROBES

@@ -15,7 +15,6 @@ from scipy.special import bdtr
 
 from .criteria import Cap
 from .guarantee import rows_needed, usable_rank
-from ...estimation.copies import MOST_SEARCHED, are_interpolated
 from ...estimation.covariances import spreads
 from ...estimation.weights import rows_of, sampled, weights_at
 from ...inputs.checks import Array, Codes
@@ -107,11 +106,7 @@ def set_aside(
             "The guarantee needs the protected class's rows to count equally, and sample_weight "
             "differs among them. Drop sample_weight, or use confidence=None."
         )
-    if subjects is None and are_interpolated(data.rows.values[own[:MOST_SEARCHED]]):
-        raise ValueError(
-            f"The guarantee needs independent rows, and many of class {label!r} lie exactly between "
-            "two others, as after oversampling by SMOTE. Fit to the real rows: a cap needs no balance."
-        )
+
     rng, candidates = np.random.default_rng([seed, *_salt(data)]), own
     if subjects is not None:
         mixed = rng.permutation(own)
