@@ -186,7 +186,7 @@ QUESTIONS["common-species"] = Question(
     tolerance=2,
 )
 QUESTIONS["sure-and-atypical"] = Question(
-    'The specimen "giant" has a posterior of 1 for Gentoo, and a typicality near 0. What do you report?',
+    'The specimen "giant" has a posterior near 1 for Gentoo, and a typicality near 0. What do you report?',
     "It is probably none of the three species",
     "What does the posterior take for granted?",
     options=[
