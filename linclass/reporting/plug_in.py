@@ -69,8 +69,8 @@ def many_class_errors(rule: Predictor, classes: Classes) -> Array:
     blocks = np.array_split(draws, min(len(draws), parts))
     for c, (mean, root) in classes.items():
         axes = _principal(root, mean - centre)
-        scores = (rule.decision_function(mean + z[:, : len(axes)] @ axes) for z in blocks)
-        errors[c] = np.mean(np.concatenate(list(map(picks_of, scores))) != c)
+        picks = [rule.predict(mean + z[:, : len(axes)] @ axes) for z in blocks]
+        errors[c] = np.mean(np.concatenate(picks) != rule.labels[c])
     return errors
 
 # %% ../../nbs/reporting/09_plug_in.ipynb #754e647f
