@@ -275,7 +275,9 @@ def test_text_in_a_column_of_numbers_gives_null():
     X, y = sparse(np.random.default_rng(0), 100, 2)
     query, base = Model().fit(X, y).to_sql("t"), sqlite3.connect(":memory:")
     base.execute("CREATE TABLE t (x0 REAL, x1 TEXT)")
-    base.executemany("INSERT INTO t VALUES (?, ?)", [(9, "9.5"), ("", 0), (0, "NA"), ("<0.5", 0)])
+    base.executemany(
+        "INSERT INTO t VALUES (?, ?)", [(9, f"{2**60 + 1}"), ("", 0), (0, "NA"), ("<0.5", 0)]
+    )
     assert [label for (label,) in base.execute(query)] == [1, None, None, None]
     assert duckdb.sql(f"WITH t AS (SELECT 9 AS x0, '9.5' AS x1) {query}").fetchall() == [(1,)]
 

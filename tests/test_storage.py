@@ -2,6 +2,7 @@
 
 import copy
 import io
+import json
 import pickle
 import subprocess
 import sys
@@ -203,3 +204,9 @@ def test_models_that_were_not_ready(stored):
             stored[name].predict(stored["rest"])
     assert stored["unfitted"].get_params()["outliers"] == "auto"
     assert stored["waiting"].partial_fit(stored["rest"], np.ones(20, int)).coef_.shape == (1, 3)
+
+
+def test_a_json_rule_of_version_1_gives_its_numbers():
+    then = json.loads((STORED / "0.4.0-rule.json").read_text())
+    model = lc.AndersonBahadurClassifier.from_json(then["rule"])
+    assert model.predict_log_proba(load_iris().data[::25]) == pytest.approx(np.array(then["logs"]))

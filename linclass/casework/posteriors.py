@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from .map import MOST_PLACED, Chart
 from .references import Pool
 from ..classifier.prediction import Predictor
-from ..classifier.steps.calibration import floor_of
+from ..classifier.steps.calibration import floors_of
 from ..classifier.steps.criteria import Bayes
 from ..classifier.training import Fit, Settings, train_on_summary, train_prepared
 from ..estimation.moments import class_sums
@@ -94,8 +94,8 @@ def posteriors_of(values: Array, pool: Pool, priors: Array, by_formula: Array) -
     share = by_formula[:, groups].sum(axis=1, keepdims=True)
     fitted = share * fit.predictor.on_terms().predict_proba(values)
     lost = np.isnan(values).mean(axis=1, keepdims=True)
-    floor = floor_of(pool.references.sizes[groups], priors[groups] / priors[groups].sum())
-    modest = np.maximum(by_formula[:, groups], share * floor)
+    floors = floors_of(pool.references.sizes[groups], priors[groups] / priors[groups].sum())
+    modest = np.maximum(by_formula[:, groups], share * floors)
     modest *= share / modest.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
     probabilities[:, groups] = (1 - lost) * fitted + lost * modest
     chart = _chart(values, pool, fit.predictor.on_terms())

@@ -63,7 +63,7 @@ def _kept_shares(missingness: Missingness, codes: Codes, has: Codes, whiten: Arr
     lacking, q = missingness.missing[:, has].sum(axis=1), whiten.shape[1]
     by_cell = _traces(missingness.extra, has, whiten)
     by_cell /= np.bincount(codes, lacking, len(by_cell)).clip(1)
-    kept = 1 - lacking * by_cell[codes].clip(max=q / len(has)) / q
+    kept = 1 - lacking * by_cell[codes].clip(max=q / len(has)) / max(q, 1)
     return np.where(lacking < len(has), kept, 0)
 
 # %% ../../nbs/casework/02_references.ipynb #419e85a1
@@ -216,7 +216,7 @@ def pool_rows(
     return Pool(labels, references, rows.values, codes, missingness, rows.index)
 
 # %% ../../nbs/casework/02_references.ipynb #364bea0d
-LEAST_DF = 10  # of a column that most rows lack
+LEAST_DF = 5  # of a column that most rows lack
 
 
 def _without_scarce(data: Labelled) -> Labelled:

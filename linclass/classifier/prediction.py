@@ -235,11 +235,11 @@ class Predictor(NamedTuple):
 
     def predict_log_proba(self, X: Any) -> Array:
         assert self.ratios is not None
-        (planes, link, floor), odds, k = self.ratios, self.prior_odds[:, None], len(self.labels)
+        (planes, link, floors), odds, k = self.ratios, self.prior_odds[:, None], len(self.labels)
 
         def logs(scores: Array) -> Array:
             ratios = link(scores) if link else scores
-            return floored(log_probabilities(ratios + odds, k), floor)
+            return floored(log_probabilities(ratios + odds, k), floors)
 
         return self._each(X, planes, logs)
 

@@ -47,11 +47,15 @@ def _codes_of(
         min(fence_for(len(values) - 1), IMPOSSIBLE),
         fence_for(len(column) - counts.max()),
     )
-    for value, count in zip(values[beyond].tolist(), counts[beyond], strict=True):
-        usual, narrow = abs(value - median) / spreads
-        is_far = usual > outer or (narrow > inner and count < counts[~beyond].max() / 2)
-        if is_far and _is_code(column == value, far, codes, narrow):
-            yield value
+    real = values[~beyond]
+    for i in sorted(np.flatnonzero(beyond), key=lambda i: -abs(values[i] - median)):
+        usual, narrow = abs(values[i] - median) / spreads
+        is_far = usual > outer or (narrow > inner and counts[i] < counts[~beyond].max() / 2)
+        outside = not real.min() < values[i] < real.max()
+        if is_far and outside and _is_code(column == values[i], far, codes, narrow):
+            yield float(values[i])
+        elif counts[i] >= FEWEST_COPIES:
+            real = np.append(real, values[i])
 
 
 def codes_in(sample: Array, codes: Codes) -> dict[int, tuple[float, ...]]:
@@ -64,14 +68,14 @@ def codes_in(sample: Array, codes: Codes) -> dict[int, tuple[float, ...]]:
     distinct.sort()
     medians, distances = median_and_distances(distinct)
     count = (distances == distances).sum(axis=1, keepdims=True)
-    nearer = np.arange(len(sample)) <= np.maximum(count - MOST_CODES, count // 2)
-    spreads = np.c_[spread_of(distances), spread_of(np.where(nearer, distances, np.nan))]
+    nearer = np.take_along_axis(distances, np.maximum(count - 1 - MOST_CODES, count // 2), axis=1)
+    spreads = np.c_[spread_of(distances), spread_of(np.minimum(distances, nearer))]
     far = distances[:, 1:] > np.maximum(JUMP * distances[:, :-1], FENCE * spreads[:, 1:])
     for i in np.flatnonzero(far.any(axis=1)):
         column, edge = sample[:, columns[i]], distances[i, 1 + far[i].argmax()]
         seen = column == column
-        if own := tuple(_codes_of(column[seen], codes[seen], medians[i], edge, spreads[i])):
-            found[int(columns[i])] = own
+        if own := sorted(_codes_of(column[seen], codes[seen], medians[i], edge, spreads[i])):
+            found[int(columns[i])] = tuple(own)
     return found
 
 # %% ../../nbs/estimation/11_codes.ipynb #34d89d2d

@@ -85,16 +85,16 @@ def as_json(saved: Saved) -> str:
         "priors": fit.priors,
     }
     about |= {"counts": counts, "means": fit.means, "order": fit.order, "given": given}
-    floor = rule.ratios.floor if rule.ratios else 0.0
+    floors = rule.ratios and rule.ratios.floors
     whole = {
         "format": FORMAT,
-        "version": VERSION if floor else 1,
+        "version": 1 if floors is None else VERSION,
         "classes": plain_labels(rule.labels),
         "columns": _columns(rule.terms),
         "planes": rule.planes,
         "ratios": rule.ratios and rule.ratios.planes,
         "link": rule.ratios and rule.ratios.link,
-        "floor": floor,
+        "floors": floors,
         **{
             key: getattr(rule, key)
             for key in (
@@ -178,9 +178,10 @@ def _predictor(file: Mapping[str, Any]) -> Predictor:
         {None: None, 0: 0, 1: 1}[file["protected"]],
         _with_nulls(file, "bounds", 2, 2, p),
     )
-    if not 0 <= (floor := as_number(file.get("floor", 0), "floor")) < 1 / k:
-        raise ValueError(f"floor is {floor:g}, and should be from 0 to 1/{k}.")
-    odds, ratios = _array(file, "prior_odds", m), ratios and LikelihoodRatios(ratios, link, floor)
+    floors = _array(file, "floors", k) if file.get("floors") else None
+    if floors is not None and not 0 < floors.min() <= floors.max() < 1 / k:
+        raise ValueError(f"floors must lie between 0 and 1/{k}.")
+    odds, ratios = _array(file, "prior_odds", m), ratios and LikelihoodRatios(ratios, link, floors)
     costs = file["costs"] and _array(file, "costs", k, k)
     return Predictor(
         labels,

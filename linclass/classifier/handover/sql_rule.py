@@ -63,8 +63,8 @@ def _value(terms: Terms, j: int) -> str:
                 for test, r in zip(tests, rounded, strict=True)
             ]
         return f"CASE {' '.join(f'WHEN {test} THEN {i}' for i, test in enumerate(tests))} END"
-    # Neither NaN nor text, which SQLite would read as 0.
-    real = f"abs({number}) <= {_literal(LARGEST)} AND {column} = {number}"
+    # Neither NaN nor text, which SQLite would read as 0. A double cannot hold a very large integer.
+    real = f"({column} = {number} OR abs({number}) > 1e15) AND abs({number}) <= {_literal(LARGEST)}"
     if j in terms.codes:
         codes = {*terms.codes[j], *np.clip(terms.codes[j], -3e38, 3e38).astype(np.float32).tolist()}
         real += f" AND {number} NOT IN ({', '.join(map(_literal, sorted(codes)))})"

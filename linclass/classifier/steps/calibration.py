@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SLOPE_SD', 'PAIR_SLOPE_SD', 'INTERCEPT_SD', 'LEAST_SLOPE', 'LARGEST_LOG', 'CONVERGED', 'KNOTS', 'BEND_SD', 'LEVEL_SD',
            'NARROW', 'MOST_FREEDOM', 'FLATTEST', 'LINK_SETTLED', 'CREDIT', 'REACHED', 'calibrated', 'fitted_link',
-           'levelled', 'floor_of', 'floored', 'LikelihoodRatios', 'likelihood_ratios']
+           'levelled', 'floors_of', 'floored', 'LikelihoodRatios', 'likelihood_ratios']
 
 # %% ../../../nbs/classifier/steps/08_calibration.ipynb #602a8c35
 from typing import Any, NamedTuple
@@ -162,17 +162,17 @@ def levelled(link: Link, sizes: Array, prior_odds: float) -> Link:
     return Link(knots, np.concatenate([[FLATTEST], slopes, [FLATTEST]]), level)
 
 # %% ../../../nbs/classifier/steps/08_calibration.ipynb #370d9bfa
-def floor_of(sizes: Array, priors: Array) -> float:
-    """The least probability that one of many classes is given."""
-    k = len(sizes)
-    return float(k * priors.min() / (k - 1) / (sizes.sum() + CREDIT))
+def floors_of(sizes: Array, priors: Array) -> Array:
+    """The least probability that each of many classes is given."""
+    return np.asarray(priors * len(sizes) / (len(sizes) - 1) / (sizes.sum() + CREDIT))
 
 
-def floored(logs: Array, floor: float) -> Array:
-    """These log probabilities (k, n), with the smallest raised to about `floor`."""
-    if not floor:
+def floored(logs: Array, floors: Array | None) -> Array:
+    """These log probabilities (k, n), with the smallest raised to about their `floors`."""
+    if floors is None:
         return logs
-    raised = np.maximum(logs, np.log(floor) + FLATTEST * (logs - np.log(floor)))
+    least = np.log(floors)[:, None]
+    raised = np.maximum(logs, least + FLATTEST * (logs - least))
     return np.asarray(raised - np.log(np.exp(raised).sum(axis=0)))
 
 # %% ../../../nbs/classifier/steps/08_calibration.ipynb #6f67f57e
@@ -181,12 +181,12 @@ class LikelihoodRatios(NamedTuple):
 
     planes: Planes
     link: Link | None = None
-    floor: float = 0.0  # under the probability of each of many classes
+    floors: Array | None = None  # under the probabilities of three classes or more
 
     def modest(self, sizes: Array, priors: Array) -> "LikelihoodRatios":
         """The same model, but no surer than samples of these sizes allow."""
         if self.link is None:
-            return self._replace(floor=floor_of(sizes, priors))
+            return self._replace(floors=floors_of(sizes, priors))
         return self._replace(link=levelled(self.link, sizes, np.log(priors[1] / priors[0])))
 
     def bayes_planes(self, odds: Array) -> Planes:
