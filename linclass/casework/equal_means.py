@@ -10,13 +10,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, special
 
 from .references import Pool
 from ..estimation.covariances import MEASURED, Span
 from ..estimation.fences import POOLED_ROWS, quantile
 from ..estimation.moments import class_sums
+from ..estimation.patterns import Mask
 from ..inputs.checks import Array, Codes
 
 # %% ../../nbs/casework/12_equal_means.ipynb #37684d80
@@ -122,9 +122,12 @@ def pvalue_of(noise: GroupMeans) -> float:
 NEARLY_ALWAYS = 0.8  # of the rows: a small group may well have no other value
 
 
-def _flags(values: Array) -> NDArray[np.bool_]:
-    """Which columns have two values, or nearly always one. NaN is missing."""
-    ordered = np.sort(values[:: 1 + len(values) // POOLED_ROWS].T)
+def _flags(values: Array, missing: Mask | bool) -> Mask:
+    """Which columns have two values, or nearly always one."""
+    step = 1 + len(values) // POOLED_ROWS
+    ordered = np.sort(
+        np.where(np.broadcast_to(missing, values.shape)[::step], np.nan, values[::step]).T
+    )
     usual = (ordered == quantile(ordered, 0.5)[:, None]).sum(axis=1)
     two = (np.diff(ordered) > 0).sum(axis=1) == 1
     return np.asarray(two | (usual > NEARLY_ALWAYS * (ordered == ordered).sum(axis=1)))
@@ -151,7 +154,7 @@ def _modelled(pool: Pool, residuals: Array, whiten: Array) -> Array:
     )
     return np.asarray(seen / sizes**2 + whiten.T @ (extra / sizes**2 + doubts) @ whiten)
 
-# %% ../../nbs/casework/12_equal_means.ipynb #dadf292f
+# %% ../../nbs/casework/12_equal_means.ipynb #32d8a001
 def _units(
     influences: Array, codes: Codes, subjects: Codes | None, k: int
 ) -> tuple[Array, Codes, Codes]:
@@ -185,21 +188,15 @@ def group_means(
     )
     covs, dfs = np.array([own.T @ own for own in parts]), sizes - 1
     covs[dfs == 0], dfs[dfs == 0] = np.average(covs, axis=0, weights=dfs), dfs.sum()
-    seen = (
-        pool.values
-        if pool.missingness is None
-        else np.where(pool.missingness.missing, np.nan, pool.values)
-    )
-    ways = span.root[_flags(seen) & span.root.any(axis=1)]
+    missing = False if pool.missingness is None else pool.missingness.missing
+    ways = span.root[_flags(pool.values, missing) & span.root.any(axis=1)]
     if len(ways) and np.bincount(owners).max() == 1:  # subjects with several labels need their own
         covs, dfs = _borrowed(covs, dfs, ways)
     if pool.missingness is not None:
         modelled = _modelled(pool, white - means[pool.codes], span.whiten) * sizes[:, None, None]
         excess, axes = np.linalg.eigh(modelled - covs)
-        lost = (
-            class_sums(pool.missingness.missing.astype(np.float64), pool.codes, k).max(axis=1)
-            / pool.references.sizes
-        )
+        absent = class_sums(np.asarray(missing, np.float64), pool.codes, k)
+        lost = absent.max(axis=1) / pool.references.sizes
         covs += axes * (excess.clip(0) * lost[:, None] ** 2)[:, None] @ axes.mT
     noise = GroupMeans(
         means + drifts, sizes, dfs * pool.on(every).df / pool.references.df, covs, span.root

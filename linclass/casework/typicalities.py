@@ -107,9 +107,7 @@ def _own_shape(residuals: Array, df: float, extra: Array | None = None) -> tuple
     """The upper Cholesky factor of one group's covariance, and the divisor of its scatter."""
     n, q = residuals.shape
     own = residuals.T @ residuals
-    if (
-        extra is not None
-    ):  # the rows were stretched to make up for it, in the directions that they have
+    if extra is not None:  # the rows were stretched to make up for it
         own = own * max(0, 1 - extra.trace() / (n * q)) + extra
     trace, squares = float(own.trace()) / (n - 1), float(np.vdot(own, own)) / (n - 1) ** 2
     size = max(trace / q, 1 / n)  # a zero in a sample is not believed

@@ -235,12 +235,11 @@ LIKE_MEANS = 4.0  # standard errors, which one mean in 16,000 passes by chance
 
 def _are_like(data: Labelled, rest: SufficientStatistics) -> bool:
     for c, label in enumerate(data.labels.tolist()):
-        if earlier := rest.moments.get(label):
+        if (earlier := rest.moments.get(label)) and earlier.n > 1:
             own = np.ma.masked_invalid(data.rows.values[rows_of(data, c)])
             counts = np.array([len(own), rest.weights[label].rows])
-            noise = np.sqrt(
-                np.maximum(earlier.cov.diagonal(), own.var(axis=0)) * (1 / counts).sum()
-            )
+            variances = np.maximum(earlier.cov.diagonal(), own.var(axis=0))
+            noise = np.sqrt(variances * (1 / counts).sum())
             gap = np.abs(own.mean(axis=0) - earlier.mean) - SPREAD_ROUNDING * np.abs(earlier.mean)
             if (gap > LIKE_MEANS * noise).any():
                 return False

@@ -43,10 +43,8 @@ def _codes_of(
     """Among the values at least `edge` from the median. The `spreads` are the usual and the narrow."""
     values, counts = np.unique(column, return_counts=True)
     beyond, far = np.abs(values - median) >= edge, np.abs(column - median) >= edge
-    outer, inner = (
-        min(fence_for(len(values) - 1), IMPOSSIBLE),
-        fence_for(len(column) - counts.max()),
-    )
+    outer = min(fence_for(len(values) - 1), IMPOSSIBLE)
+    inner = fence_for(len(column) - counts.max())
     real = values[~beyond]
     for i in sorted(np.flatnonzero(beyond), key=lambda i: -abs(values[i] - median)):
         usual, narrow = abs(values[i] - median) / spreads
