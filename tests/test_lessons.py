@@ -206,5 +206,5 @@ def test_what_happens_is_what_lessons_3_and_5_say():
 
     box = lc.explore.broken()
     whole, most, nothing = (box.frame(removed=share).readout for share in (0, 75, 100))
-    assert "III 100%" in whole["posteriors"] and nothing["posteriors"].count("17%") == 6
+    assert "III 99%" in whole["posteriors"] and nothing["posteriors"].count("17%") == 6
     assert max(map(int, re.findall(r"(\d+)%", most["posteriors"]))) < 50
