@@ -2448,6 +2448,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'linclass/reporting/models.py'),
                                            'linclass.reporting.models._is_search': ( 'reporting/models.html#_is_search',
                                                                                      'linclass/reporting/models.py'),
+                                           'linclass.reporting.models._searches_in': ( 'reporting/models.html#_searches_in',
+                                                                                       'linclass/reporting/models.py'),
                                            'linclass.reporting.models._takes_weights': ( 'reporting/models.html#_takes_weights',
                                                                                          'linclass/reporting/models.py'),
                                            'linclass.reporting.models._unfitted': ( 'reporting/models.html#_unfitted',

@@ -12,9 +12,8 @@ from scipy.special import ndtr, ndtri
 from ..inputs.checks import Array
 
 MOST_ON_A_LINE = 10  # populations
-Intervals = tuple[
-    list[int], Array
-]  # the populations from left to right, and where each interval ends
+# The populations from left to right, and where each interval ends.
+Intervals = tuple[list[int], Array]
 
 # %% ../../nbs/many_normals/07_lines.ipynb #e47dc17f
 def grid_for(means: Array, sds: Array, points: int) -> Array:

@@ -131,9 +131,13 @@ def _by_name(model: Any, given: dict[str, Any], groups: Any) -> dict[str, Any]:
     )
 
 
+def _searches_in(model: Any) -> list[Any]:
+    return [part for part in (model, *model.get_params().values()) if _is_search(part)]
+
+
 def has_search(model: Any) -> bool:
     """Whether the model chose among several classifiers."""
-    return any(map(_is_search, [model, *model.get_params().values()]))
+    return bool(_searches_in(model))
 
 
 def refitted(model: Any, X: Any, y: Any, metadata: dict[str, Any]) -> Any:
@@ -142,8 +146,7 @@ def refitted(model: Any, X: Any, y: Any, metadata: dict[str, Any]) -> Any:
     given = {name: value for name, value in metadata.items() if name in classifier.fitted_with_}
     arguments = _by_name(model, given, metadata.get("groups"))
     asked = any(get_routing_for_object(step).consumes("fit", list(metadata)) for step in steps)
-    parts = [model, *model.get_params().values()]
-    swallowed = any(_is_search(part) and not isinstance(part.estimator, Pipeline) for part in parts)
+    swallowed = any(not isinstance(search.estimator, Pipeline) for search in _searches_in(model))
     routed = get_config()["enable_metadata_routing"] or asked or ("groups" in given and swallowed)
     with config_context(enable_metadata_routing=routed):
         copy = _unfitted(model, classifier)
@@ -175,7 +178,8 @@ def refitted_rival(
     rival: Any, X: Any, y: Any, metadata: dict[str, Any], fitted_with: Iterable[str]
 ) -> Any:
     """The same for any classifier, which gets the weights if the model did."""
-    weighted = "sample_weight" in {*fitted_with} & {*metadata} and _takes_weights(rival)
+    had_weights = "sample_weight" in fitted_with and "sample_weight" in metadata
+    weighted = had_weights and _takes_weights(rival)
     given = {"sample_weight": metadata["sample_weight"]} if weighted else {}
     if isinstance(rival, AndersonBahadurClassifier):
         given["groups"] = metadata.get("groups")

@@ -133,14 +133,11 @@ def _formula_names(study: Study) -> Columns:
     before = {name: j for j, name in enumerate(study.columns or (f"x{j}" for j in range(width)))}
     names = []
     for j, name in enumerate(rows.columns or [f"x{j}" for j in range(rows.shape[1])]):
-        coined = len(study.steps) == 1 or not any(old in name for old in before)
-        flag = np.isin(rows.values[:100, j], (0, 1)).all()
-        kept = j in rows.levels or (name not in before and (coined or flag))
-        if (
-            name in before
-            and not kept
-            and (frame is not None or isinstance(study.table, np.ndarray))
-        ):
+        kept = j in rows.levels
+        if not kept and name not in before:
+            coined = len(study.steps) == 1 or not any(old in name for old in before)
+            kept = coined or bool(np.isin(rows.values[:100, j], (0, 1)).all())
+        elif not kept and (frame is not None or isinstance(study.table, np.ndarray)):
             given = (
                 study.table[:, before[name]]
                 if frame is None
