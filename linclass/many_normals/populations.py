@@ -189,7 +189,7 @@ class NormalPopulations(Printable):
         """The likelihood-ratio rule, which has the least expected cost of all rules.
 
         Its error matrix is sampled when first asked for. For ten overlapping populations in ten
-        dimensions that can take a minute; `tolerance=1e-3` is about fifty times quicker.
+        dimensions that takes 5 to 20 seconds; `tolerance=1e-3` is some forty times quicker.
 
         Parameters
         ----------
