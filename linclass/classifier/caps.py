@@ -19,7 +19,6 @@ from ..estimation.copies import MOST_SEARCHED, are_interpolated, are_many, copie
 from ..estimation.preparation import prepared
 from linclass.estimation.weights import (
     by_subject,
-    rows_of,
     weighting_of,
     weights_at,
     weights_by_class,
@@ -58,7 +57,7 @@ def _with_subjects(data: Labelled, cap: Cap) -> tuple[Labelled, bool]:
     if data.subjects is not None:
         alone = data.subjects.max() + 1 == len(data.codes)
         return data._replace(subjects=None) if alone else data, False
-    copies, own = copies_of(data), rows_of(data, cap.protected)
+    copies, own = copies_of(data), data.members[cap.protected]
     copied = copies.max() + 1 < len(copies) and are_many(copies[own])
     if cap.confidence and not copied and are_interpolated(data.rows.values[own[:MOST_SEARCHED]]):
         raise ValueError(
@@ -81,7 +80,7 @@ def _merged(data: Labelled) -> Labelled:
 def _on_average(settings: Settings, cap: Cap, data: Labelled, copied: bool) -> Fit:
     data = _merged(data) if copied else data
     ready = prepared(data, settings.screen, settings.skew)
-    fit, own = train_prepared(settings, ready), rows_of(data, cap.protected)
+    fit, own = train_prepared(settings, ready), data.members[cap.protected]
     factor = weighting_of(weights_by_class(ready.data).values()).factors[cap.protected]
     counts = weights_at(by_subject(data, data.subjects, cap.protected), own) * factor
     margins = _margins(fit.predictor, ready.data.rows, own, cap)
@@ -116,15 +115,17 @@ def _guaranteed(settings: Settings, cap: Cap, data: Labelled, copied: bool) -> F
     )
     rest, (*_, m, rank, _) = without(data, aside.rows), aside.guarantee
     assert rest.weights is not None
-    rest.weights[rows_of(rest, cap.protected)] = 1
-    if fault := shortfall(rest.labels, rest._replace(weights=np.sign(rest.weights)).sizes):
+    rest = rest._replace(
+        weights=np.where(rest.codes == cap.protected, np.sign(rest.weights), rest.weights)
+    )
+    if fault := shortfall(rest.labels, np.array(list(map(len, rest.members)), float)):
         raise ValueError(f"Too few rows are left once {m} subjects are set aside. {fault}")
     aimed, shares = replace(cap, max_error=rank / (m + 1)), data.sizes / data.sizes.sum()
     ready = prepared(rest, settings.screen, settings.skew)
     fit = train_prepared(settings._replace(criterion=aimed, priors=shares), ready)
     samples = [(aside.scored, rank)]
     if copied:
-        own = rows_of(data, cap.protected)
+        own = data.members[cap.protected]
         samples.append((own, usable_rank(len(own), cap.max_error, cap.confidence)))
     for rows, r in samples:
         margins = _margins(fit.predictor, ready.data.rows, rows, cap)

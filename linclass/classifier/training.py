@@ -36,8 +36,6 @@ from ..estimation.preparation import Prepared
 from ..estimation.sufficient_statistics import SufficientStatistics
 from ..estimation.terms import Terms
 from linclass.estimation.weights import (
-    rows_by_class,
-    rows_of,
     weighting_of,
     weights_by_class,
     weights_shortfall,
@@ -236,7 +234,7 @@ LIKE_MEANS = 4.0  # standard errors, which one mean in 16,000 passes by chance
 def _are_like(data: Labelled, rest: SufficientStatistics) -> bool:
     for c, label in enumerate(data.labels.tolist()):
         if (earlier := rest.moments.get(label)) and earlier.n > 1:
-            own = np.ma.masked_invalid(data.rows.values[rows_of(data, c)])
+            own = np.ma.masked_invalid(data.rows.values[data.members[c]])
             counts = np.array([len(own), rest.weights[label].rows])
             variances = np.maximum(earlier.cov.diagonal(), own.var(axis=0))
             noise = np.sqrt(variances * (1 / counts).sum())
@@ -256,7 +254,7 @@ def train_on_reservoir(
     ((data, _),) = reservoir.held
     ready = reservoir.screened(data)
     rest, inliers = rest.in_terms(ready.terms), without(ready.data, ready.screen.outliers.rows)
-    counts = dict(zip(data.labels.tolist(), map(len, rows_by_class(inliers)), strict=True))
+    counts = dict(zip(data.labels.tolist(), map(len, inliers.members), strict=True))
     few = any(counts.get(label, 0) < FEWEST_SCORED for label in rest.weights)
     if few or (reservoir.count is None and not _are_like(inliers, rest)):
         emptied = reservoir.trimmed(0)

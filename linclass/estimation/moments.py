@@ -23,7 +23,7 @@ from ..inputs.classes import Labelled, require_room
 from ..inputs.columns import column_order, matched_vector
 from ..inputs.frames import names_of
 from ..inputs.labels import read_weights, sorted_labels
-from ..inputs.rows import Rows, read_rows
+from ..inputs.rows import BLOCK_CELLS, Rows, read_rows
 from ..inputs.tables import Printable, Table
 from ..inputs.threads import one_pool
 
@@ -283,30 +283,36 @@ def require_modest(rows: Rows) -> Rows:
     return rows
 
 # %% ../../nbs/estimation/02_moments.ipynb #70266fe4
-def _shifted(
-    rows: Rows, codes: Codes, weights: Array | None, anchors: Array, step: int
-) -> Iterator[tuple[Codes, Array, Array]]:
-    """Blocks of groups, rows less their anchors, and weights. Fills in `anchors` as it goes."""
-    (n, p), anchored = rows.values.shape, np.zeros(len(anchors), bool)
-    ones, space = np.ones(min(n, step)), np.empty((min(n, step), p))
-    for start in range(0, n, step):
-        chunk, own = rows.values[start : start + step], codes[start : start + step]
+def _blocks(
+    rows: Rows, codes: Codes, weights: Array | None, step: int
+) -> Iterator[tuple[Array, Codes, Array]]:
+    """The rows that have any weight, a block at a time, with their groups and their weights."""
+    ones = np.ones(min(len(codes), step))
+    for start in range(0, len(codes), step):
+        own = codes[start : start + step]
+        block = np.ascontiguousarray(rows.values[start : start + step], np.float64)
         counts = ones[: len(own)] if weights is None else weights[start : start + step]
-        if (new := ~anchored[own] & (counts > 0)).any():
-            groups, firsts = np.unique(own[new], return_index=True)
-            anchors[groups], anchored[groups] = chunk[np.flatnonzero(new)[firsts]], True
-        block = anchors.take(own, axis=0, out=space[: len(own)], mode="clip")
-        np.subtract(chunk, block, out=block)
-        if not np.isfinite(block[counts == 0]).all():  # any other NaN will show in the sums
-            rows.checked()
-        yield own, block, counts
+        if weights is not None and not (used := counts > 0).all():
+            if not np.isfinite(block[~used]).all():  # any other NaN will show in the sums
+                rows.checked()
+            block, own, counts = block[used], own[used], counts[used]
+        yield block, own, counts
+
+
+def _anchors(rows: Rows, codes: Codes, k: int, weights: Array | None) -> Array:
+    """A row of each group that has any weight, and zeros for the others."""
+    used, last = (
+        np.arange(len(codes)) if weights is None else np.flatnonzero(weights),
+        np.full(k, -1),
+    )
+    last[codes if weights is None else codes[used]] = used
+    return np.where(last[:, None] < 0, 0, rows.values[last].astype(np.float64))
 
 # %% ../../nbs/estimation/02_moments.ipynb #3ccb77eb
-def _add_products(scatter: Array, block: Array, counts: Array) -> None:
-    """Add the block's weighted products to the upper triangle of `scatter`, in place."""
+def _products(block: Array, counts: Array) -> Array:
     if (counts != 1).any():
         block = block * np.sqrt(counts)[:, None]
-    blas.dsyrk(1.0, block.T, 1.0, scatter.T, lower=True, overwrite_c=True)
+    return np.asarray(block.T @ block)
 
 
 def class_sums(values: Array, codes: Codes, k: int, weights: Array | None = None) -> Array:
@@ -325,22 +331,24 @@ def sums_by_group(
     """Sizes (k,), means (k, p) and scatters (k, p, p); if `pooled`, their sum (1, p, p)."""
     p = rows.values.shape[1]
     require_dimension(p, rows.name)
-    sizes, anchors, totals = np.zeros(k), np.zeros((k, p)), np.zeros((k, p))
+    sizes, anchors, totals = np.zeros(k), _anchors(rows, codes, k, weights), np.zeros((k, p))
     scatters = np.zeros((1 if pooled else k, p, p))
+    step = max(min(4 * p, 1024), BLOCK_CELLS // p) * (1 if pooled else min(k, 16))
     with np.errstate(all="ignore"):  # NaN and overflow are diagnosed below
-        step = max(256, 2**16 // p) * min(k, 16)  # so that each group's share fits the cache
-        for own, block, counts in _shifted(rows, codes, weights, anchors, step):
-            sizes += np.bincount(own, counts, k)
+        for block, own, counts in _blocks(rows, codes, weights, step):
             if pooled:
+                block = block - anchors[own]
+                sizes += np.bincount(own, counts, k)
                 totals += class_sums(block, own, k, counts)
-                _add_products(scatters[0], block, counts)
+                scatters[0] += _products(block, counts)
                 continue
             for group in range(k):
-                if len(numbers := np.flatnonzero((own == group) & (counts > 0))):
+                if len(numbers := np.flatnonzero(own == group)):
                     part, part_counts = block.take(numbers, axis=0), counts[numbers]
+                    blas.dger(-1, anchors[group], np.ones(len(part)), a=part.T, overwrite_a=True)
+                    sizes[group] += part_counts.sum()
                     totals[group] += part_counts @ part
-                    _add_products(scatters[group], part, part_counts)
-        scatters += np.triu(scatters, 1).transpose(0, 2, 1)
+                    scatters[group] += _products(part, part_counts)
         drifts = totals / np.where(sizes > 0, sizes, 1)[:, None]
         scaled = drifts * np.sqrt(sizes)[:, None]
         scatters -= scaled.T @ scaled if pooled else scaled[:, :, None] * scaled[:, None, :]

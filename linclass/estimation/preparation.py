@@ -91,13 +91,13 @@ def prepared(
             more = codes_in(*_sample(data, sample, terms))
             more = {j: terms.codes.get(j, ()) + own for j, own in more.items()}
             terms = terms._replace(codes=terms.codes | more)
-        encoded = data._replace(rows=terms.of(rows))
+        encoded = data.with_rows(terms.of(rows))
         found = screened(encoded, members) if screen else Screen()
         if skew:
             inliers = sample[~np.isin(sample, found.outliers.rows)]
             terms = terms._replace(skews=skews_in(*_sample(data, inliers, terms)))
     if skew and terms.skews:
-        encoded = data._replace(rows=terms.of(rows))
+        encoded = data.with_rows(terms.of(rows))
         found = screened(encoded, members) if screen else found
     if terms.codes or len(found.outliers.rows):
         rows.checked(allow_missing=True)  # infinity is refused, and not quietly left out

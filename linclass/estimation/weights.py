@@ -4,8 +4,7 @@
 
 # %% auto #0
 __all__ = ['EVEN_SLACK', 'FEW_REPEATS', 'DISTINCT_SHARE', 'MOST_CELLS', 'WeightSummary', 'unweighted', 'weights_by_class',
-           'Weighting', 'weighting_of', 'weights_shortfall', 'without', 'weights_at', 'rows_of', 'rows_by_class',
-           'by_subject', 'sampled']
+           'Weighting', 'weighting_of', 'weights_shortfall', 'without', 'weights_at', 'by_subject', 'sampled']
 
 # %% ../../nbs/estimation/03_weights.ipynb #ab185ae4
 from collections.abc import Collection
@@ -16,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .moments import LARGEST
-from ..inputs.checks import Array, Codes
+from ..inputs.checks import Array, Codes, frozen
 from ..inputs.classes import Labelled, shortfall
 
 EVEN_SLACK = 1e-9  # weights that differ by less than this share are one weight, rounded
@@ -122,33 +121,19 @@ def without(data: Labelled, rows: Codes) -> Labelled:
         return data
     weights = np.ones(len(data.codes)) if data.weights is None else data.weights.copy()
     weights[rows] = 0
-    return data._replace(weights=weights)
+    return data._replace(weights=frozen(weights))
 
 
 def weights_at(data: Labelled, rows: Codes) -> Array:
     """The weights of these rows."""
     return np.ones(len(rows)) if data.weights is None else data.weights[rows]
 
-
-def rows_of(data: Labelled, c: int) -> Codes:
-    """The positions of the rows of class c that have any weight."""
-    own = data.codes == c
-    return np.flatnonzero(own if data.weights is None else own & (data.weights > 0))
-
-
-def rows_by_class(data: Labelled) -> list[Codes]:
-    """The same for every class, in time that does not grow with their number."""
-    k = len(data.labels)
-    codes = data.codes if data.weights is None else np.where(data.weights > 0, data.codes, k)
-    order = codes.astype(np.min_scalar_type(k)).argsort(kind="stable")
-    return np.split(order, np.bincount(codes, minlength=k)[:k].cumsum())[:k]
-
 # %% ../../nbs/estimation/03_weights.ipynb #a92f2ce0
 def by_subject(data: Labelled, subjects: Codes | None, c: int | None) -> Labelled:
     """The same table, in which each subject of class c shares one row's weight among its rows."""
     if subjects is None or c is None:
         return data
-    weights, own = weights_at(data, np.arange(len(subjects))), rows_of(data, c)
+    weights, own = weights_at(data, np.arange(len(subjects))), data.members[c]
     weights[own] /= np.bincount(subjects[own])[subjects[own]]
     return data._replace(weights=weights)
 
@@ -156,7 +141,7 @@ def by_subject(data: Labelled, subjects: Codes | None, c: int | None) -> Labelle
 def sampled(data: Labelled, most: int) -> list[Codes]:
     """The positions of each class's rows, or of `most` of them drawn at random."""
     rng, classes = np.random.default_rng(0), []
-    for rows in rows_by_class(data):
+    for rows in data.members:
         if len(rows) > most:
             rows = np.sort(rng.choice(rows, most, replace=False, shuffle=False))
         classes.append(rows)

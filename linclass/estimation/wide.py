@@ -16,7 +16,6 @@ from linclass.estimation.statistics import (
     on_principal_axes,
     standard_units,
 )
-from .weights import rows_of
 from ..inputs.checks import Array
 from ..inputs.classes import Labelled
 
@@ -39,7 +38,7 @@ def residuals_of(data: Labelled) -> tuple[Array, Array, Array]:
     rows, labels, codes, weights, *_ = data
     k, weights = len(labels), np.ones(len(codes)) if weights is None else weights
     residuals = rows.values.astype(np.float64, order="C")
-    anchors = residuals[[rows_of(data, c)[0] for c in range(k)]]
+    anchors = residuals[[data.members[c][0] for c in range(k)]]
     squares = np.zeros_like(anchors)
     with np.errstate(all="ignore"):  # overflow is diagnosed below
         for row, c in zip(residuals, codes, strict=True):

@@ -6,12 +6,13 @@
 __all__ = ['MAX_CLASSES', 'MAX_CELLS', 'SIZE_SLACK', 'require_room', 'shortfall', 'Labelled', 'labelled', 'read_labelled']
 
 # %% ../../nbs/inputs/12_classes.ipynb #db62f245
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .checks import Array, Codes
+from .checks import Array, Codes, frozen
 from .labels import is_no_label, one_each, read_groups, read_labels, read_weights
 from .rows import Factors, Rows, read_rows
 
@@ -44,9 +45,7 @@ def shortfall(labels: NDArray[Any], sizes: Array) -> str | None:
     return f"Class {names[small[0]]!r} has {size:g} row{'s' * (size != 1)}; at least 2 are needed."
 
 # %% ../../nbs/inputs/12_classes.ipynb #339463b6
-class Labelled(NamedTuple):
-    """Rows with their sorted labels, each row's position among them, and any weights."""
-
+class _Columns(NamedTuple):
     rows: Rows
     labels: NDArray[Any]
     codes: Codes
@@ -54,9 +53,29 @@ class Labelled(NamedTuple):
     subjects: Codes | None = None  # a code for the subject behind each row
     positions: Codes | None = None  # in the table as given, if any of its rows were skipped
 
-    @property
+
+class Labelled(_Columns):
+    """Rows with their sorted labels, each row's position among them, and any weights."""
+
+    @cached_property
     def sizes(self) -> Array:
-        return np.bincount(self.codes, self.weights, len(self.labels)).astype(np.float64)
+        return frozen(np.bincount(self.codes, self.weights, len(self.labels)).astype(np.float64))
+
+    @cached_property
+    def members(self) -> list[Codes]:
+        """The positions of each class's rows that have any weight."""
+        k, codes = len(self.labels), self.codes
+        codes = codes if self.weights is None else np.where(self.weights > 0, codes, k)
+        codes = codes.astype(np.min_scalar_type(k))  # small integers are sorted in linear time
+        order = frozen(codes.argsort(kind="stable"))
+        ends = np.searchsorted(codes, np.arange(k, dtype=codes.dtype), "right", order)
+        return np.split(order, ends)[:k]
+
+    def with_rows(self, rows: Rows) -> "Labelled":
+        """The same classes, with other columns."""
+        other = self._replace(rows=rows)
+        vars(other).update(vars(self))
+        return other
 
     def given_positions(self, rows: Codes) -> Codes:
         """Where these rows are in the table as given."""

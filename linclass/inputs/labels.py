@@ -58,8 +58,10 @@ def read_labels(y: Any, n: int, name: str = "y", index: Any = None) -> tuple[NDA
     if labels.dtype.kind in "iub" and int(labels.max()) - int(labels.min()) < COUNTABLE:
         low = labels.min() if labels.dtype.kind != "b" else np.False_
         steps = np.subtract(labels, low, dtype=np.intp, casting="unsafe")
-        present = np.bincount(steps) > 0
-        return np.flatnonzero(present).astype(labels.dtype) + low, (present.cumsum() - 1)[steps]
+        present = np.zeros(steps.max() + 1, bool)
+        present[steps] = True
+        codes = steps if present.all() else (present.cumsum() - 1)[steps]
+        return np.flatnonzero(present).astype(labels.dtype) + low, codes
     if labels.dtype.kind in "Mm":  # in nanoseconds, tolist() would give integers
         labels = labels.astype(f"{labels.dtype.kind}8[us]")
     items = labels.tolist()

@@ -19,7 +19,6 @@ from ...estimation.preparation import Prepared, prepared
 from ...estimation.sufficient_statistics import SufficientStatistics
 from ...estimation.terms import Terms, grown, matched, with_levels
 from linclass.estimation.weights import (
-    rows_by_class,
     weights_at,
     weights_by_class,
     weights_shortfall,
@@ -183,7 +182,7 @@ class Reservoir:
             return self
         data, keys = whole = _joined(self.held, self.terms)
         quota = _quota(len(self.totals), len(self.terms.sources)) if quota is None else quota
-        classes = rows_by_class(data)
+        classes = data.members
         least = [
             own[keys[own].argpartition(quota)[:quota]] if len(own) > quota else own
             for own in classes

@@ -147,7 +147,9 @@ class LeaveOneOut(Scorer):
             rows, weights = _with_outliers(data, c, inliers, outliers, size)
             pieces = np.array_split(rows, 1 + len(rows) * len(stats.factors) // (4 * BLOCK_CELLS))
             offsets = (data.rows.values[piece] - stats.means[c] for piece in pieces)
-            residuals = np.concatenate(list(map(stats.along_axes, offsets)))
+            residuals = np.hstack(
+                [stats.along_axes(part).T for part in offsets]
+            ).T  # in LAPACK's order
             counts = weights_at(data, inliers)
             if abs(counts.sum() - size) < SIZE_SLACK * size:  # a rounded mean is off centre
                 residuals -= counts @ residuals[: len(inliers)] / size
@@ -156,7 +158,7 @@ class LeaveOneOut(Scorer):
             removed[: len(inliers)] = once.clip(max=size - 1)
             self.weights.append(weights)
             self.removed.append(removed)
-            tables.append(np.asfortranarray(residuals))  # as LAPACK wants them
+            tables.append(residuals)
         self.residuals = tables
 
     def margins(self, found: Directions, aim: Aim) -> Iterator[tuple[int, Array]]:

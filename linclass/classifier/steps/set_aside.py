@@ -16,7 +16,7 @@ from scipy.special import bdtr
 from .criteria import Cap
 from .guarantee import rows_needed, usable_rank
 from ...estimation.covariances import spreads
-from ...estimation.weights import rows_of, sampled, weights_at
+from ...estimation.weights import sampled, weights_at
 from ...inputs.checks import Array, Codes
 from ...inputs.classes import Labelled
 from ...storage import new
@@ -100,7 +100,7 @@ def set_aside(
 ) -> SetAside:
     """A random choice of the protected rows, or of their subjects, which a message calls `unit`."""
     assert cap.confidence is not None
-    own, label = rows_of(data, cap.protected), data.labels.tolist()[cap.protected]
+    own, label = data.members[cap.protected], data.labels.tolist()[cap.protected]
     if np.ptp(weights_at(data, own)) > 0:
         raise ValueError(
             "The guarantee needs the protected class's rows to count equally, and sample_weight "
