@@ -16,9 +16,10 @@ from .distance import References, columns_at_fault, pooled_span
 from .reasons import odd_rows, responsible, typicalities_without
 from .references import Pool
 from .typicalities import Members, in_own_shapes, specimen_typicalities
-from ..estimation.covariances import Span, quick_span, span_of
+from ..estimation.covariances import Span, quick_span, span_of, spreads
 from ..estimation.normal_theory import log_densities
 from ..estimation.patterns import BLOCK_CELLS, Mask, patterns
+from ..estimation.wide import is_wide, ridge_whitener
 from ..inputs.checks import Array, Codes
 from ..inputs.progress import progress
 from ..inputs.threads import one_pool
@@ -48,21 +49,36 @@ class _Metric(NamedTuple):
     df: float  # of that
 
 
+def _imaginary_rows(q: int, df: float) -> float:
+    return max(0, q + 2 - df / 2)
+
+
+def _steadied(rows: Array, sd: Array, df: float) -> _Metric:
+    """For `rows` whose products are the scatter, if only the constant columns are believed."""
+    varies = sd > 0
+    imaginary = _imaginary_rows(int(varies.sum()), df)
+    whitener = ridge_whitener(rows[:, varies] / sd[varies], imaginary)
+    scales = np.diag(np.sqrt(df + imaginary) / np.where(varies, sd, 1))
+    whiten = whitener(scales if varies.all() else scales[:, varies])
+    null = np.equal.outer(np.arange(len(sd)), np.flatnonzero(~varies)).astype(np.float64)
+    return _Metric(Span(rows.T / df**0.5, whiten, null, sd), whiten, df + imaginary)
+
+
 def _metric(pool: Pool, has: Codes, references: References) -> _Metric:
     cov, size, df = references.cov, references.magnitudes, references.df
-    from_rows = pool.values is not None and df > 0
+    from_rows, sd = pool.values is not None and df > 0, spreads(cov.diagonal(), size)
+    varying = int(np.count_nonzero(sd))
+    if from_rows and pool.missingness is None and is_wide(references.sizes.sum(), varying):
+        return _steadied(pool.centred(pool.rows_of())[:, has], sd, df)
     span = quick_span(cov, size) if from_rows else pooled_span(references, size)
-    q, varying = span.whiten.shape[1], np.count_nonzero(span.sd)
-    witnesses = df
+    q, witnesses = span.whiten.shape[1], df
     if pool.values is not None and q < varying and df < 2 * varying + 4:
         witnesses -= len(pool.values) - len(np.unique(pool.values[:, has], axis=0))
-    if lacking := q < varying and witnesses < q + 2:
-        q = int(varying)
-    if not (imaginary := max(0, q + 2 - df / 2) * (pool.values is not None)):
+    if q < varying and witnesses < q + 2:
+        return _steadied(span.root.T * df**0.5, sd, df)
+    if pool.values is None or not (imaginary := _imaginary_rows(q, df)):
         return _Metric(span, span.whiten, df)
-    steadied = (df * cov + imaginary * np.diag(span.sd**2)) / (df + imaginary)
-    if lacking:
-        return _Metric(span := span_of(steadied, size), span.whiten, df + imaginary)
+    steadied = (df * cov + imaginary * np.diag(sd**2)) / (df + imaginary)
     root = np.linalg.cholesky(span.whiten.T @ steadied @ span.whiten)
     return _Metric(span, span.whiten @ np.linalg.inv(root).T, df + imaginary)
 
@@ -101,7 +117,9 @@ def _pattern(pool: Pool, has: Codes, ranked: Codes, centred: Array) -> _Pattern:
 def _at_fault(pattern: _Pattern, offsets: Array, breaks: Mask, level: float) -> list[list[int]]:
     """The terms responsible for specimens at `offsets` (m, k, p), which break these relations."""
     (span, whiten, _), each = pattern.metric, np.arange(len(offsets))
-    nearest = np.lexsort([((offsets @ whiten) ** 2).sum(axis=2), breaks.sum(axis=2)])[:, 0]
+    nearest = np.lexsort([(np.tensordot(offsets, whiten, 1) ** 2).sum(axis=2), breaks.sum(axis=2)])[
+        :, 0
+    ]
     found = responsible(offsets[each, nearest], whiten, level)
     for i in np.flatnonzero(breaks[each, nearest].any(axis=1)):
         found[i] = np.flatnonzero(columns_at_fault(span, breaks[i, nearest[i]])).tolist()
@@ -113,12 +131,19 @@ def _blocks(values: Array, pattern: _Pattern, priors: Array, level: float) -> It
     has, references, (span, whiten, df), sizes, ranked, members = pattern
     shaped = in_own_shapes(members) if (q := whiten.shape[1]) else None
     odd = odd_rows(shaped[0]) if shaped else {}
-    step = max(1, BLOCK_CELLS // max(len(ranked), references.means.size))
+    size, step = (
+        references.magnitudes,
+        max(1, BLOCK_CELLS // max(len(ranked), references.means.size)),
+    )
     for start in range(0, len(values), step):
         offsets = values[start : start + step, None] - references.means
-        white, breaks = offsets @ whiten, span.broken(offsets, references.magnitudes)
+        white, breaks = np.tensordot(offsets, whiten, 1), span.broken(offsets, size)
         far, steadied = np.asarray(breaks.any(axis=2)), np.vecdot(white, white)
-        plain = steadied if whiten is span.whiten else ((offsets @ span.whiten) ** 2).sum(axis=2)
+        plain = (
+            steadied
+            if whiten is span.whiten
+            else (np.tensordot(offsets, span.whiten, 1) ** 2).sum(axis=2)
+        )
         typical = np.where(far, 0, specimen_typicalities(white, *shaped) if shaped else 1.0)
         steadied = np.where(far & ~far.all(axis=1, keepdims=True), np.inf, steadied)
         strays = np.flatnonzero((typical <= level).all(axis=1))

@@ -25,13 +25,13 @@ ODD = 2.0  # times the T² of the next row of its group
 # %% ../../nbs/casework/05_reasons.ipynb #472151b7
 def responsible(offsets: Array, whiten: Array, level: float) -> list[list[int]]:
     """The columns for each offset (m, p), worst first. `whiten` gives it the identity for covariance."""
-    precision, each = whiten @ whiten.T, np.arange(len(offsets))
-    pulls, diagonals = offsets @ precision, np.tile(precision.diagonal(), (len(offsets), 1))
+    first, each = np.vecdot(whiten, whiten), np.arange(len(offsets))  # the precision's diagonal
+    pulls, diagonals = offsets @ whiten @ whiten.T, np.tile(first, (len(offsets), 1))
     left, going = np.vecdot(pulls, offsets), np.ones(len(offsets), bool)
     found: list[list[int]] = [[] for _ in each]
     steps: list[Array] = []
     for count in range(min(MOST_NAMED, whiten.shape[1])):
-        free = diagonals > NO_INFORMATION * precision.diagonal()
+        free = diagonals > NO_INFORMATION * first
         gains = np.divide(pulls**2, diagonals, out=np.zeros_like(pulls), where=free)
         j = gains.argmax(axis=1)
         if count:
@@ -41,7 +41,9 @@ def responsible(offsets: Array, whiten: Array, level: float) -> list[list[int]]:
         for i in np.flatnonzero(going):
             found[i].append(int(j[i]))
         root = np.sqrt(np.where(free[each, j], diagonals[each, j], np.inf))[:, None]
-        steps.append((precision[j] - sum(step * step[each, j, None] for step in steps)) / root)
+        steps.append(
+            (whiten[j] @ whiten.T - sum(step * step[each, j, None] for step in steps)) / root
+        )
         pulls -= steps[-1] * pulls[each, j, None] / root
         diagonals, left = diagonals - steps[-1] ** 2, left - gains[each, j]
     return found
