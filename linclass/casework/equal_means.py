@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, special
 
+from .equal_covariances import group_covs
 from .references import Pool
 from ..estimation.covariances import MEASURED, Span
 from ..estimation.fences import POOLED_ROWS, quantile
@@ -144,15 +145,13 @@ def _borrowed(covs: Array, dfs: Array, ways: Array) -> tuple[Array, Array]:
     return covs, np.minimum(dfs * gain, dfs.sum())
 
 # %% ../../nbs/casework/12_equal_means.ipynb #45131b45
-def _modelled(pool: Pool, residuals: Array, whiten: Array) -> Array:
-    """The covariance (k, q, q) of each mean, from its group's filled `residuals` and the model."""
+def _modelled(pool: Pool, white: Array, whiten: Array) -> Array:
+    """The covariance (k, q, q) of each mean, from its group's filled rows and the model."""
     assert pool.missingness is not None
-    _, extra, doubts, _ = pool.missingness
-    sizes = pool.references.sizes[:, None, None]
-    seen = np.array(
-        [own.T @ own for own in (residuals[pool.codes == j] for j in range(len(sizes)))]
+    n, doubts = pool.references.sizes[:, None, None], pool.missingness.doubts
+    return np.asarray(
+        group_covs(pool, white, whiten) * (n - 1).clip(1) / n**2 + whiten.T @ doubts @ whiten
     )
-    return np.asarray(seen / sizes**2 + whiten.T @ (extra / sizes**2 + doubts) @ whiten)
 
 # %% ../../nbs/casework/12_equal_means.ipynb #32d8a001
 def _units(
@@ -193,7 +192,7 @@ def group_means(
     if len(ways) and np.bincount(owners).max() == 1:  # subjects with several labels need their own
         covs, dfs = _borrowed(covs, dfs, ways)
     if pool.missingness is not None:
-        modelled = _modelled(pool, white - means[pool.codes], span.whiten) * sizes[:, None, None]
+        modelled = _modelled(pool, white, span.whiten) * sizes[:, None, None]
         excess, axes = np.linalg.eigh(modelled - covs)
         absent = class_sums(np.asarray(missing, np.float64), pool.codes, k)
         lost = absent.max(axis=1) / pool.references.sizes
