@@ -55,6 +55,12 @@ def identify(n, p, k):
     return lambda: lc.identify(broken, X, y), lambda: LDA().fit(X, y).predict_proba(whole)
 
 
+def identify_whole(n, p, k):
+    X, y = classes(n + 50, p, k)
+    whole, X, y = X[n:], X[:n], y[:n]
+    return lambda: lc.identify(whole, X, y), lambda: LDA().fit(X, y).predict_proba(whole)
+
+
 def report(n, p, k):
     X, y = classes(n, p, k)
     model = Model().fit(X, y)
@@ -86,6 +92,7 @@ WORK = [
     ("`predict`", predict, (20_000, 128, 100), "LDA"),
     ("`fit`, a tenth missing", fit_missing, (2500, 70, 30), "LDA on means filled in"),
     ("`identify` 500 that lack 30%", identify, (2500, 70, 30), "LDA on whole specimens"),
+    ("`identify` 50 whole ones", identify_whole, (120, 3000, 3), "LDA"),
     ("`report`", report, (2500, 70, 30), "`cross_val_predict` of LDA"),
     ("`partial_fit` 100 times", batches, (20_000, 20, 5), "one `fit`"),
     ("`fit`", tall, (10**6, 50, 2), "`X.T @ X`"),
