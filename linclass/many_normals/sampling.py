@@ -20,6 +20,7 @@ from scipy.special import ndtr, stdtrit
 from ..estimation.normal_points import BITS, normal_lines, sobol
 from ..inputs.checks import Array
 from ..inputs.progress import progress
+from ..inputs.threads import one_pool
 from ..two_normals.quadratic_tails import AccuracyError, LogRatio, log_probability_positive
 
 # %% ../../nbs/many_normals/04_sampling.ipynb #00cdd591
@@ -213,6 +214,7 @@ _MOST_LINES = 2 ** (BITS - 1)
 _NEARLY = 2**0.5  # with a bound within this factor of its goal, lines grow by an eighth, not double
 
 
+@one_pool()
 def sampled_matrix(contest: Contest, tolerance: float, work: float) -> Matrix:
     """Each rival's probability of winning, to `tolerance` if that takes under `work` multiplications."""
     contest, order = _leader_first(turned(contest))
