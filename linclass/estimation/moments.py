@@ -296,23 +296,15 @@ def _blocks(
             if not np.isfinite(block[~used]).all():  # any other NaN will show in the sums
                 rows.checked()
             block, own, counts = block[used], own[used], counts[used]
-        yield block, own, counts
-
-
-def _anchors(rows: Rows, codes: Codes, k: int, weights: Array | None) -> Array:
-    """A row of each group that has any weight, and zeros for the others."""
-    used, last = (
-        np.arange(len(codes)) if weights is None else np.flatnonzero(weights),
-        np.full(k, -1),
-    )
-    last[codes if weights is None else codes[used]] = used
-    return np.where(last[:, None] < 0, 0, rows.values[last].astype(np.float64))
+        if len(own):
+            yield block, own, counts
 
 # %% ../../nbs/estimation/02_moments.ipynb #3ccb77eb
-def _products(block: Array, counts: Array) -> Array:
+def _add_products(scatter: Array, block: Array, counts: Array) -> None:
+    """Add the block's weighted products to the upper triangle of `scatter`, in place."""
     if (counts != 1).any():
         block = block * np.sqrt(counts)[:, None]
-    return np.asarray(block.T @ block)
+    blas.dsyrk(1.0, block.T, 1.0, scatter.T, lower=True, overwrite_c=True)
 
 
 def class_sums(values: Array, codes: Codes, k: int, weights: Array | None = None) -> Array:
@@ -331,24 +323,30 @@ def sums_by_group(
     """Sizes (k,), means (k, p) and scatters (k, p, p); if `pooled`, their sum (1, p, p)."""
     p = rows.values.shape[1]
     require_dimension(p, rows.name)
-    sizes, anchors, totals = np.zeros(k), _anchors(rows, codes, k, weights), np.zeros((k, p))
+    sizes, anchors, totals = np.zeros(k), np.zeros((k, p)), np.zeros((k, p))
     scatters = np.zeros((1 if pooled else k, p, p))
-    step = max(min(4 * p, 1024), BLOCK_CELLS // p) * (1 if pooled else min(k, 16))
+    step = max(256, BLOCK_CELLS // p)  # rows that fit the cache
+    step = max(step, k) if pooled else step * min(k, 16)
     with np.errstate(all="ignore"):  # NaN and overflow are diagnosed below
         for block, own, counts in _blocks(rows, codes, weights, step):
             if pooled:
+                new = sizes[own] == 0
+                anchors[own[new]] = block[new]
                 block = block - anchors[own]
                 sizes += np.bincount(own, counts, k)
                 totals += class_sums(block, own, k, counts)
-                scatters[0] += _products(block, counts)
+                _add_products(scatters[0], block, counts)
                 continue
             for group in range(k):
                 if len(numbers := np.flatnonzero(own == group)):
                     part, part_counts = block.take(numbers, axis=0), counts[numbers]
+                    if not sizes[group]:
+                        anchors[group] = part[0]
                     blas.dger(-1, anchors[group], np.ones(len(part)), a=part.T, overwrite_a=True)
                     sizes[group] += part_counts.sum()
                     totals[group] += part_counts @ part
-                    scatters[group] += _products(part, part_counts)
+                    _add_products(scatters[group], part, part_counts)
+        scatters += np.triu(scatters, 1).mT
         drifts = totals / np.where(sizes > 0, sizes, 1)[:, None]
         scaled = drifts * np.sqrt(sizes)[:, None]
         scatters -= scaled.T @ scaled if pooled else scaled[:, :, None] * scaled[:, None, :]
