@@ -82,11 +82,11 @@ def speed():
     yield race("quadratic", 10, 10)
 
 
-def seconds_in(package, name, seed):
+def seconds_in(package, name, problem):
     """For a rule and its matrix, in a process that imports linclass from this folder."""
     code = (
         "import time, numpy, crowds\n"
-        f"ten = crowds.random_populations(numpy.random.default_rng({seed}), 10, 10, distance=3)\n"
+        f"ten = crowds.{problem}\n"
         f"start = time.process_time(); ten.{name}().errors; print(time.process_time() - start)"
     )
     path = os.pathsep.join([str(package), str(ROOT / "tests")])
@@ -95,15 +95,17 @@ def seconds_in(package, name, seed):
 
 
 def against_0_2():
-    """Ten populations in ten dimensions: seconds for a rule and its matrix, mean of three problems"""
-    yield ["rule", "now", "version 0.2.0", "times faster"]
+    """Ten populations in ten dimensions: seconds for a rule and its matrix"""
+    yield ["rule", "problems", "now", "version 0.2.0", "times faster"]
+    three = [f"random_populations(numpy.random.default_rng({s}), 10, 10, 3)" for s in (10, 11, 12)]
+    cases = [(name, "mean of three", three) for name in ("minimax", "bayes", "quadratic")]
     with TemporaryDirectory() as old:
         archive = subprocess.check_output(["git", "archive", VERSION_0_2, "linclass"], cwd=ROOT)
         subprocess.run(["tar", "x"], input=archive, cwd=old, check=True)
-        for name in ("minimax", "bayes", "quadratic"):
-            took = [[seconds_in(home, name, seed) for home in (ROOT, old)] for seed in (10, 11, 12)]
+        for name, words, problems in [*cases, ("quadratic", "the star", ["star(10)[0]"])]:
+            took = [[seconds_in(home, name, one) for home in (ROOT, old)] for one in problems]
             now, then = np.mean(took, axis=0)
-            yield [name, now, then, then / now]
+            yield [name, words, now, then, then / now]
 
 
 def accuracy():
