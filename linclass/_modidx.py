@@ -179,6 +179,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'linclass/casework/judging.py'),
                                            'linclass.casework.judging._ranked_rows': ( 'casework/judging.html#_ranked_rows',
                                                                                        'linclass/casework/judging.py'),
+                                           'linclass.casework.judging._squares': ( 'casework/judging.html#_squares',
+                                                                                   'linclass/casework/judging.py'),
                                            'linclass.casework.judging._steadied': ( 'casework/judging.html#_steadied',
                                                                                     'linclass/casework/judging.py'),
                                            'linclass.casework.judging.judged': ( 'casework/judging.html#judged',

@@ -114,12 +114,14 @@ def _pattern(pool: Pool, has: Codes, ranked: Codes, centred: Array) -> _Pattern:
     return _Pattern(has, references, metric, sizes, pool.having(has, ranked), members)
 
 # %% ../../nbs/casework/10_judging.ipynb #2dc661d8
+def _squares(offsets: Array, whiten: Array) -> Array:
+    return np.asarray((np.tensordot(offsets, whiten, 1) ** 2).sum(axis=2))
+
+
 def _at_fault(pattern: _Pattern, offsets: Array, breaks: Mask, level: float) -> list[list[int]]:
     """The terms responsible for specimens at `offsets` (m, k, p), which break these relations."""
     (span, whiten, _), each = pattern.metric, np.arange(len(offsets))
-    nearest = np.lexsort([(np.tensordot(offsets, whiten, 1) ** 2).sum(axis=2), breaks.sum(axis=2)])[
-        :, 0
-    ]
+    nearest = np.lexsort([_squares(offsets, whiten), breaks.sum(axis=2)])[:, 0]
     found = responsible(offsets[each, nearest], whiten, level)
     for i in np.flatnonzero(breaks[each, nearest].any(axis=1)):
         found[i] = np.flatnonzero(columns_at_fault(span, breaks[i, nearest[i]])).tolist()
@@ -131,19 +133,13 @@ def _blocks(values: Array, pattern: _Pattern, priors: Array, level: float) -> It
     has, references, (span, whiten, df), sizes, ranked, members = pattern
     shaped = in_own_shapes(members) if (q := whiten.shape[1]) else None
     odd = odd_rows(shaped[0]) if shaped else {}
-    size, step = (
-        references.magnitudes,
-        max(1, BLOCK_CELLS // max(len(ranked), references.means.size)),
-    )
+    step = max(1, BLOCK_CELLS // max(len(ranked), references.means.size))
+    size = references.magnitudes
     for start in range(0, len(values), step):
         offsets = values[start : start + step, None] - references.means
         white, breaks = np.tensordot(offsets, whiten, 1), span.broken(offsets, size)
         far, steadied = np.asarray(breaks.any(axis=2)), np.vecdot(white, white)
-        plain = (
-            steadied
-            if whiten is span.whiten
-            else (np.tensordot(offsets, span.whiten, 1) ** 2).sum(axis=2)
-        )
+        plain = steadied if whiten is span.whiten else _squares(offsets, span.whiten)
         typical = np.where(far, 0, specimen_typicalities(white, *shaped) if shaped else 1.0)
         steadied = np.where(far & ~far.all(axis=1, keepdims=True), np.inf, steadied)
         strays = np.flatnonzero((typical <= level).all(axis=1))

@@ -315,7 +315,7 @@ class AndersonBahadurClassifier(
         require_fittable(data)
         fit = train_on_rows(settings_of(vars(self), data.labels, most_terms(data.rows), y), data)
         marks = fingerprint(data._replace(rows=matched(data.rows, fit.predictor.terms)))
-        self._store(fit, params, data.sizes, marks)
+        self._store(fit, params, data.sizes.copy(), marks)
         self.fitted_with_ = _given(sample_weight=sample_weight, groups=groups)
         self.outlier_rows_ = data.given_positions(fit.outliers.rows)
         if fit.aside:

@@ -147,9 +147,7 @@ class LeaveOneOut(Scorer):
             rows, weights = _with_outliers(data, c, inliers, outliers, size)
             pieces = np.array_split(rows, 1 + len(rows) * len(stats.factors) // (4 * BLOCK_CELLS))
             offsets = (data.rows.values[piece] - stats.means[c] for piece in pieces)
-            residuals = np.hstack(
-                [stats.along_axes(part).T for part in offsets]
-            ).T  # in LAPACK's order
+            residuals = np.hstack([stats.along_axes(part).T for part in offsets]).T  # column-major
             counts = weights_at(data, inliers)
             if abs(counts.sum() - size) < SIZE_SLACK * size:  # a rounded mean is off centre
                 residuals -= counts @ residuals[: len(inliers)] / size
