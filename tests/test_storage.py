@@ -26,8 +26,11 @@ from linclass.storage import FORMAT
 from linclass.storage.earlier_names import EARLIER_NAMES, PUBLIC, public
 
 STORED = Path(__file__).with_name("stored")
-# Stored without their error matrices, which each release samples to within TOLERANCE of the truth.
-NOT_YET_SAMPLED = {"likelihood rule for three", "comparison of three"}
+# These were not stored. Each release samples them anew, to within TOLERANCE of the truth.
+SAMPLED = [
+    *(("likelihood rule for three", key) for key in ("error_matrix", "errors", "tolerance")),
+    ("comparison of three", "risks", "quadratic"),
+]
 each_format = pytest.mark.parametrize("number", range(1, FORMAT + 1))
 every_object = cache(store_objects.every_object)
 
@@ -37,16 +40,18 @@ def fixture(number):
     return pickle.loads((STORED / f"objects/format-{number}.pickle").read_bytes())
 
 
-def assert_same(found, expected, where, slack=1e-12):
+def assert_same(found, expected, where):
     if isinstance(expected, dict):
         assert found.keys() >= expected.keys(), where
         for key in expected:
-            assert_same(found[key], expected[key], (*where, key), slack)
+            assert_same(found[key], expected[key], (*where, key))
     elif isinstance(expected, list | tuple):
         for one, other in zip(found, expected, strict=True):
-            assert_same(one, other, where, slack)
+            assert_same(one, other, where)
+    elif where in SAMPLED:
+        assert found == pytest.approx(expected, abs=2 * TOLERANCE), where
     elif isinstance(expected, float):
-        assert found == pytest.approx(expected, rel=1e-9, abs=slack, nan_ok=True), where
+        assert found == pytest.approx(expected, rel=1e-9, nan_ok=True), where
     else:
         assert found == expected, where
 
@@ -55,11 +60,10 @@ def assert_same(found, expected, where, slack=1e-12):
 def test_every_public_type_gives_the_answers_of_its_release(number):
     for name, (pickles, then) in fixture(number).items():
         then.pop("repr")  # words may change, and numbers may not
-        slack = 2 * TOLERANCE if name in NOT_YET_SAMPLED else 1e-12
         for opened in map(pickle.loads, pickles):
             again = pickle.loads(pickle.dumps(opened))
             for thing in (opened, again):
-                assert_same({key: answer(thing, key) for key in then}, then, [name], slack)
+                assert_same({key: answer(thing, key) for key in then}, then, [name])
             assert repr(again) == repr(opened)
 
 
