@@ -55,12 +55,11 @@ def _imaginary_rows(q: int, df: float) -> float:
 
 def _steadied(rows: Array, sd: Array, df: float) -> _Metric:
     """For `rows` whose products are the scatter, if only the constant columns are believed."""
-    varies = sd > 0
+    varies, columns = sd > 0, np.eye(len(sd), dtype=bool)
     imaginary = _imaginary_rows(int(varies.sum()), df)
     whitener = ridge_whitener(rows[:, varies] / sd[varies], imaginary)
-    scales = np.diag(np.sqrt(df + imaginary) / np.where(varies, sd, 1))
-    whiten = whitener(scales if varies.all() else scales[:, varies])
-    null = np.equal.outer(np.arange(len(sd)), np.flatnonzero(~varies)).astype(np.float64)
+    whiten = whitener(columns[:, varies] * (np.sqrt(df + imaginary) / sd[varies]))
+    null = columns[:, ~varies].astype(np.float64)
     return _Metric(Span(rows.T / df**0.5, whiten, null, sd), whiten, df + imaginary)
 
 

@@ -229,7 +229,7 @@ def _without_scarce(data: Labelled) -> Labelled:
         return data
     names = ", ".join(column_name(rows.columns, j) for j in np.flatnonzero(scarce)[:8].tolist())
     warn(f"Too few rows of {rows.name} have column {names} to give a variance. It is left out.")
-    return data._replace(rows=rows._replace(values=np.where(scarce, np.nan, rows.values)))
+    return data.with_rows(rows._replace(values=np.where(scarce, np.nan, rows.values)))
 
 # %% ../../nbs/casework/02_references.ipynb #a3febb27
 def _pool_table(table: Any) -> Pool:

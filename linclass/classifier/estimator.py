@@ -314,7 +314,7 @@ class AndersonBahadurClassifier(
         warn_of_slips(data)
         require_fittable(data)
         fit = train_on_rows(settings_of(vars(self), data.labels, most_terms(data.rows), y), data)
-        marks = fingerprint(data._replace(rows=matched(data.rows, fit.predictor.terms)))
+        marks = fingerprint(data.with_rows(matched(data.rows, fit.predictor.terms)))
         self._store(fit, params, data.sizes.copy(), marks)
         self.fitted_with_ = _given(sample_weight=sample_weight, groups=groups)
         self.outlier_rows_ = data.given_positions(fit.outliers.rows)
@@ -458,7 +458,7 @@ class AndersonBahadurClassifier(
             warn(slips.warning(terms))
         if trimmed.count:
             data = trimmed.held[0].data
-            marks = fingerprint(data._replace(rows=matched(data.rows, terms)), trimmed.count)
+            marks = fingerprint(data.with_rows(matched(data.rows, terms)), trimmed.count)
         counts = np.array([reservoir.totals[label] for label in labels.tolist()])
         model = object.__new__(type(self))._store(fit, params, counts, marks)
         model.outlier_rows_, model.fitted_with_ = slips.positions, self.fitted_with_

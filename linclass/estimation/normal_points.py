@@ -61,8 +61,6 @@ def normal_lines(sequence: Any, d: int, n: int, m: int, step: int) -> Iterator[t
             yield z, None
         else:
             lengths = np.sqrt(np.einsum("ij,ij->j", z, z)).clip(np.finfo(z.dtype).tiny)
-            places = (
-                np.arange(start, start + step, m) + m * shift
-            ) / n  # m lines share their radii
+            places = (np.arange(start, start + step, m) + m * shift) / n
             radii = _chi_quantiles(d)((np.arange(m)[:, None] + places) / m)
             yield z / lengths, radii.astype(z.dtype).repeat(m, axis=1)

@@ -38,7 +38,7 @@ class Statistics(NamedTuple):
 
     def along_axes(self, offsets: Array) -> Array:
         """Differences between rows (m, p), as coordinates (m, r)."""
-        return np.asarray((self.axes.T * self.factors @ offsets.T).T)
+        return np.asarray((self.axes.T @ (offsets * self.factors).T).T)  # column-major
 
     def on_columns(self, b: Array) -> Array:
         """The weights on the original columns (m, p) that give the same scores as `b` (m, r)."""

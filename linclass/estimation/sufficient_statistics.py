@@ -85,5 +85,5 @@ def summary_of_moments(moments: dict[Any, Moments]) -> SufficientStatistics:
 def summary_of(data: Labelled) -> SufficientStatistics:
     """The sufficient statistics of complete labelled rows, with no screen."""
     terms = Terms(data.rows.columns, data.rows.shape[1], data.rows.levels)
-    moments = class_moments(data._replace(rows=terms.of(data.rows)))
+    moments = class_moments(data.with_rows(terms.of(data.rows)))
     return SufficientStatistics(moments, weights_by_class(data), None if terms.plain else terms)

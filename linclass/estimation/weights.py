@@ -81,7 +81,7 @@ def weights_by_class(data: Labelled) -> dict[Any, WeightSummary]:
         sizes = zip(labels, data.sizes.tolist(), strict=True)
         return {label: unweighted(n) for label, n in sizes if n}
     tabulated = _is_tabulated(data, weights)
-    parts = (weights[(data.codes == k) & (weights > 0)] for k in range(len(labels)))
+    parts = (weights[own] for own in data.members)
     return {
         label: _weight_summary(part, tabulated)
         for label, part in zip(labels, parts, strict=True)

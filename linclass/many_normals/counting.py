@@ -109,8 +109,8 @@ def shares_of(
     with np.errstate():  # which restores the buffer's size
         np.setbufsize(FEWEST_LINES)  # numpy would copy rows that are shorter than its buffer
         for z, radii in lines:
-            block = z.astype(coefficients.dtype, copy=False), radii
-            for i, scores in enumerate(_scores(coefficients, *block)):
+            z = z.astype(coefficients.dtype, copy=False)
+            for i, scores in enumerate(_scores(coefficients, z, radii)):
                 counts[i] += _counts(scores, None if costs is None else costs[i])
             points += 2 * scores.shape[2]
     return counts / points

@@ -36,11 +36,14 @@ class Matrix(NamedTuple):
     deterministic: bool
 
 # %% ../../nbs/many_normals/06_sampling.ipynb #e7d35111
+_WEIGHT_POWER = 1.5
+
+
 def _corrected(shares: Array, known: Array) -> Array:
     """The shares of wins (replicates, k, labels), given the `known` probabilities of positive scores."""
     wins, positive = shares[:, :, 0], shares[:, :, 1]
     ratios = wins.sum(axis=0) / np.where(positive.any(axis=0), positive.sum(axis=0), np.inf)
-    changes = ratios**1.5 * np.nan_to_num(known - positive)
+    changes = ratios**_WEIGHT_POWER * np.nan_to_num(known - positive)
     changes[..., 0] -= changes.sum(axis=2)
     return np.asarray(wins + changes)
 

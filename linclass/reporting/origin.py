@@ -107,7 +107,7 @@ def origin_of(study: Study, rows: str) -> str:
         return "new"
     known = study.classifier.fingerprints_
     kept = matched(study.data.rows._replace(columns=None), study.classifier._rule().terms)
-    kind: str = "unknown" if known is None else overlap(known, study.data._replace(rows=kept))
+    kind: str = "unknown" if known is None else overlap(known, study.data.with_rows(kept))
     if kind != "training" and _same_moments(study):
         kind = "training"
     if study.steps and kind not in ("training", "subset"):

@@ -49,7 +49,7 @@ class Held(NamedTuple):
 
 
 def _joined(parts: tuple[Held, ...], terms: Terms) -> Held:
-    tables = [part.data._replace(rows=matched(part.data.rows, terms)) for part in parts]
+    tables = [part.data.with_rows(matched(part.data.rows, terms)) for part in parts]
     if len(parts) == 1:
         return Held(tables[0], parts[0].keys)
     labels = sorted_labels({label for data in tables for label in data.labels.tolist()}, "y")
@@ -103,7 +103,7 @@ def _summary(ready: Prepared, staying: Codes) -> SufficientStatistics:
     absent = np.r_[staying, screen.outliers.rows]
     if terms.codes:
         absent = np.r_[absent, np.flatnonzero(np.isnan(data.rows.values).any(axis=1))]
-        data = data._replace(rows=data.rows._replace(values=np.nan_to_num(data.rows.values)))
+        data = data.with_rows(data.rows._replace(values=np.nan_to_num(data.rows.values)))
     weights = weights_by_class(without(data, absent))
     if not weights:
         return SufficientStatistics()
@@ -208,9 +208,7 @@ def reservoir_of(data: Labelled, known: Terms | None, screen: bool, seed: int) -
         rows = matched(rows, terms).checked()
     require_measurable(rows)
     weights_by_class(data)  # refuses weights that cannot be squared
-    held = Held(
-        data._replace(rows=rows._replace(index=None)), np.random.default_rng(seed).random(n)
-    )
+    held = Held(data.with_rows(rows._replace(index=None)), np.random.default_rng(seed).random(n))
     totals = dict(zip(data.labels.tolist(), data.sizes.tolist(), strict=True))
     count = n if data.weights is None else int(np.count_nonzero(data.weights))
     return Reservoir(terms, screen, n, totals, (held,), count=count).trimmed()

@@ -71,7 +71,7 @@ def _filled(
     done = complete(
         inliers.rows.values, inliers.codes, len(others), inliers.weights, by_em=not wide
     )
-    data = inliers._replace(rows=inliers.rows._replace(values=done.filled))
+    data = inliers.with_rows(inliers.rows._replace(values=done.filled))
     if wide:
         return Filled(data, others, wide, None, scarcity(inliers))
     return Filled(data, others, wide, done.extra, noise_for(done, scarcity(inliers)))
