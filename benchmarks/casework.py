@@ -106,6 +106,34 @@ def levels():
             yield [name, size, *rejections(normal_samples(size, spread, share, rng))]
 
 
+def many_columns(kind, y, p, rng):
+    """Rows of the groups y, whose means differ by about 0.6 standard deviations a column."""
+    means, noise = 0.45 * rng.normal(size=(y.max() + 1, p))[y], rng.normal(size=(len(y), p))
+    if kind == "five factors":
+        return means + noise + rng.normal(size=(len(y), 5)) @ rng.normal(size=(5, p)) / 5**0.5
+    if kind == "rare counts":
+        return rng.poisson(np.exp(rng.normal(-2, 1.5, p) + 2 * means))
+    return means + (noise if kind == "normal" else rng.standard_t(3, noise.shape) / 3**0.5)
+
+
+def wide_levels():
+    """True members that identify rules out at the 5% level / strangers that resemble none, %"""
+    kinds = ["normal", "five factors", "t on 3 df", "rare counts"]
+    yield ["rows", "columns", "missing, %", *kinds]
+    rng, new = np.random.default_rng(0), np.arange(90) % 3
+    for n, p, share in [(250, 100, 0), (60, 50, 0), (60, 180, 0), (40, 2000, 0), (40, 2000, 0.1)]:
+        y, cells = np.arange(n) % 2, []
+        for kind in kinds:
+            rates = []
+            for _ in range(40):
+                X = many_columns(kind, np.r_[y, new], p, rng)
+                with warnings.catch_warnings(action="ignore"):
+                    out = lc.identify(X[n:], broken(X[:n], share, rng), y).typicalities <= 0.05
+                rates.append([out[new < 2, new[new < 2]].mean(), out[new == 2].all(axis=1).mean()])
+            cells.append("{:.1f} / {:.0f}".format(*100 * np.mean(rates, axis=0)))
+        yield [n, f"{p:,}", round(100 * share), *cells]
+
+
 def group_levels():
     """Equal groups that compare_groups tells apart at the 5% level, %"""
     yield ["rows a group", "p", "missing, %", "one pair", "Wilks", "`pvalue`", "Box"]
@@ -142,6 +170,27 @@ def unequal_groups():
             pvalues.append([groups.wilks_pvalue, groups.pvalue])
         rejected = 100 * np.mean(np.array(pvalues) <= 0.05, axis=0)
         yield [str(sizes)[1:-1], str(spreads)[1:-1], repeats, round(100 * share), *rejected]
+
+
+def skewed_groups():
+    """Equal means of lognormal columns that compare_groups tells apart at the 5% level, %"""
+    yield ["rows", "columns", "zeros, %", "the first group's spread", "Wilks", "`pvalue`"]
+    rng = np.random.default_rng(0)
+    for sizes, p, zeros, spread in [
+        ([15, 200], 1, 0.5, 1),
+        ([15, 200], 4, 0.5, 1),
+        ([30, 30, 100], 8, 0, 1),
+        ([15, 200], 4, 0, 2),
+    ]:
+        y, pvalues = np.repeat(range(len(sizes)), sizes), []
+        for _ in range(STUDIES):
+            X = rng.lognormal(-0.5, 1, (len(y), p)) * (rng.random((len(y), p)) >= zeros)
+            X[y == 0] = spread * X[y == 0] - (spread - 1) * (1 - zeros)
+            with warnings.catch_warnings(action="ignore"):
+                groups = lc.compare_groups(X, y)
+            pvalues.append([groups.wilks_pvalue, groups.pvalue])
+        rejected = 100 * np.mean(np.array(pvalues) <= 0.05, axis=0)
+        yield [str(sizes)[1:-1], p, round(100 * zeros), spread, *rejected]
 
 
 def by_classifier(new, X, y):
@@ -298,4 +347,15 @@ def complete_rows():
         yield [*size, *(now / then), 1e3 * now[1]]
 
 
-TABLES = [verdicts, typos, levels, group_levels, unequal_groups, coverage, growth, complete_rows]
+TABLES = [
+    verdicts,
+    typos,
+    levels,
+    wide_levels,
+    group_levels,
+    unequal_groups,
+    skewed_groups,
+    coverage,
+    growth,
+    complete_rows,
+]

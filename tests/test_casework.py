@@ -146,6 +146,51 @@ def test_verdicts_are_calibrated_among_many_unequal_heavy_tailed_groups(share):
     assert 0.015 < np.mean(cases.typicalities[range(600), y] <= 0.05) < 0.08
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("n, p, share", [(60, 150, 0), (40, 900, 0), (40, 900, 0.2)])
+@pytest.mark.parametrize("kind", ["lognormal", "rare counts"])
+def test_among_many_columns_members_stay_and_strangers_go(kind, n, p, share):
+    rng, y, found = np.random.default_rng(0), np.r_[np.arange(n) % 2, [0] * 40, [2] * 10], []
+    for _ in range(8):
+        logs = rng.normal(size=(3, p))[y] + rng.normal(-2, 1.5, p)
+        X = rng.lognormal(logs, 0.7) if kind == "lognormal" else rng.poisson(np.exp(logs))
+        cases = lc.identify(X[n:], broken(X[:n], share, rng), y[:n])
+        found.append(
+            [np.mean(cases.typicalities[:40, 0] <= 0.05), cases.resembles_none[40:].mean()]
+        )
+    members, strangers = np.mean(found, axis=0)
+    assert members < 0.09 and strangers > 0.6
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_one_absurd_cell_among_many_columns_is_ruled_out_and_named():
+    X, y = groups(np.random.default_rng(0), [31, 30], 400)
+    X[0, 399], X[1:, :5] = 300, np.nan
+    with pytest.warns(lc.OutlierWarning, match="far outside every class: column 399"):
+        cases = lc.identify(X[0], X[1:], y[1:])
+    assert cases.resembles_none[0] and cases.responsible[0][0] == 399
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_sample_may_show_a_rare_trait_but_not_another_site():
+    rng, y, lost = np.random.default_rng(0), np.arange(120) % 3, []
+    for _ in range(30):
+        X = np.c_[rng.normal(size=(130, 3)), rng.random((130, 25)) < 0.01, np.ones(130)]
+        lost.append(np.isinf(lc.nearest_population(X[120:], X[:120], y).squared_distances[0]))
+    assert np.mean(lost) <= 0.1
+    X[120:, -1] = 2
+    assert np.isinf(lc.nearest_population(X[120:], X[:120], y).squared_distances).all()
+
+
+def test_a_wide_table_with_missing_values_has_honest_tests_under_a_known_covariance():
+    rng, pvalues = np.random.default_rng(0), []
+    for _ in range(60):
+        X, y = groups(rng, [50, 10], 220, apart=0)
+        result = lc.nearest_population(X[:40], broken(X[40:], 0.2, rng), y[40:], cov=np.eye(220))
+        pvalues.append(result.pvalues[0])
+    assert stats.kstest(pvalues, "uniform").pvalue > 0.001
+
+
 def test_typicalities_in_a_large_group_are_the_true_tail_areas():
     rng, y = np.random.default_rng(4), np.arange(40_000) % 2
     X = rng.normal(size=(40_000, 2)) * np.sqrt([0.5, 1.5])[y, None]
@@ -185,6 +230,17 @@ def test_equal_groups_are_told_apart_at_the_stated_level(n, p, share):
     pair, wilks, box = np.mean(np.array(pvalues) <= 0.1, axis=0)
     assert [pair, wilks] == pytest.approx([0.1, 0.1], abs=0.045)
     assert (0.02 if share else 0.055) < box < 0.145  # with missing values, Box's test is cautious
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("zeros", [0, 0.6])
+def test_a_small_group_of_skewed_amounts_keeps_the_level_and_the_power(zeros):
+    rng, y, pvalues = np.random.default_rng(0), np.arange(215) < 15, []
+    for _ in range(200):
+        X = rng.lognormal(size=(215, 4)) * (rng.random((215, 4)) >= zeros)
+        pvalues.append([lc.compare_groups(X + shift * y[:, None], y).pvalue for shift in (0, 2)])
+    level, power = np.mean(np.array(pvalues) <= 0.05, axis=0)
+    assert level < 0.08 and power > 0.8
 
 
 def test_a_redundant_column_changes_nothing_until_a_specimen_breaks_it():

@@ -424,7 +424,7 @@ def identify(
     shares = np.full(k, 1 / k) if given is None else given / given.sum()
     if not pool.references.scatter.any():
         raise ValueError("No column varies within the groups of X, so distance has no scale.")
-    check_bounds(rows, pool)
+    check_bounds(rows, pool, given_rows.columns)
     found, missing = judged(rows.values, pool, shares, 1 - confidence), np.isnan(rows.values)
     probabilities, confusion, chart = posteriors_of(rows.values, pool, shares, found.by_formula)
     terms = pool.terms._replace(columns=pool.terms.columns or given_rows.columns)

@@ -15,8 +15,14 @@ from scipy.special import softmax
 from .distance import References, columns_at_fault, pooled_span
 from .reasons import odd_rows, responsible, typicalities_without
 from .references import Pool
-from .typicalities import Members, in_own_shapes, specimen_typicalities
+from linclass.casework.typicalities import (
+    LEAST_FREEDOM,
+    Members,
+    in_own_shapes,
+    specimen_typicalities,
+)
 from ..estimation.covariances import Span, quick_span, span_of, spreads
+from ..estimation.newcomers import joined, largest_share
 from ..estimation.normal_theory import log_densities
 from ..estimation.patterns import BLOCK_CELLS, Mask, patterns
 from ..estimation.wide import is_wide, ridge_whitener
@@ -102,6 +108,7 @@ class _Pattern(NamedTuple):
     sizes: Array  # effective
     ranked: Codes  # the rows behind the members
     members: Members
+    most: float | None  # a row's largest share in a column, if the metric has imaginary rows
 
 
 def _pattern(pool: Pool, has: Codes, ranked: Codes, centred: Array) -> _Pattern:
@@ -110,7 +117,10 @@ def _pattern(pool: Pool, has: Codes, ranked: Codes, centred: Array) -> _Pattern:
     sizes = pool.effective_sizes(has, span.whiten)
     residuals, codes = pool.residuals(has, span.whiten, ranked, centred)
     members = Members(residuals, codes, sizes, df, extra=pool.hidden(has, codes)).whitened(whiten)
-    return _Pattern(has, references, metric, sizes, pool.having(has, ranked), members)
+    most = None
+    if df > references.df:
+        most = largest_share(residuals, references.sizes[codes], references.scatter.diagonal())
+    return _Pattern(has, references, metric, sizes, pool.having(has, ranked), members, most)
 
 # %% ../../nbs/casework/10_judging.ipynb #2dc661d8
 def _squares(offsets: Array, whiten: Array) -> Array:
@@ -129,7 +139,7 @@ def _at_fault(pattern: _Pattern, offsets: Array, breaks: Mask, level: float) -> 
 # %% ../../nbs/casework/10_judging.ipynb #1d6b082b
 def _blocks(values: Array, pattern: _Pattern, priors: Array, level: float) -> Iterator[Findings]:
     """The findings on runs of specimens, each numbered from its own start."""
-    has, references, (span, whiten, df), sizes, ranked, members = pattern
+    has, references, (span, whiten, df), sizes, ranked, members, most = pattern
     shaped = in_own_shapes(members) if (q := whiten.shape[1]) else None
     odd = odd_rows(shaped[0]) if shaped else {}
     step = max(1, BLOCK_CELLS // max(len(ranked), references.means.size))
@@ -139,6 +149,10 @@ def _blocks(values: Array, pattern: _Pattern, priors: Array, level: float) -> It
         white, breaks = np.tensordot(offsets, whiten, 1), span.broken(offsets, size)
         far, steadied = np.asarray(breaks.any(axis=2)), np.vecdot(white, white)
         plain = steadied if whiten is span.whiten else _squares(offsets, span.whiten)
+        if most is not None:
+            large, squares = members.counts > LEAST_FREEDOM, references.scatter.diagonal()
+            own = joined(offsets[:, large], references.sizes[large], squares, references.df, most)
+            white[:, large] = np.tensordot(own, whiten, 1)
         typical = np.where(far, 0, specimen_typicalities(white, *shaped) if shaped else 1.0)
         steadied = np.where(far & ~far.all(axis=1, keepdims=True), np.inf, steadied)
         strays = np.flatnonzero((typical <= level).all(axis=1))
@@ -164,7 +178,8 @@ def judged(values: Array, pool: Pool, priors: Array, level: float) -> Findings:
     shape, ranked = (len(values), len(priors)), _ranked_rows(pool)
     centred = np.asfortranarray(pool.centred(ranked))  # so that columns are quick to pick
     found = Findings(np.zeros(shape), np.full(shape, priors), np.ones(shape), {}, {}, set())
-    for lacks, which in progress(list(patterns(np.isnan(values)).groups()), "Judging specimens"):
+    unused = np.isnan(values) | pool.unbelieved(level)
+    for lacks, which in progress(list(patterns(unused).groups()), "Judging specimens"):
         if not len(has := np.flatnonzero(~lacks)):
             continue
         pattern = _pattern(pool, has, ranked, centred)

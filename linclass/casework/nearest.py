@@ -42,10 +42,21 @@ def _from_moments(sample: Moments, kept: list[int]) -> _Newcomer:
     return _Newcomer(np.arange(p), sample, Pool(np.zeros(1), references))
 
 
-def _from_rows(rows: Rows, pool: Pool, cov: Array | None) -> _Newcomer:
+def _believed(values: Array, has: Codes, pool: Pool, level: float) -> Codes:
+    """Without the columns that may be constant by luck, unless most of the sample differs there."""
+    m, lucky = len(values), pool.unbelieved(level / len(values))
+    if pool.values is None or not lucky.any():
+        return has
+    lucky &= (np.abs(values - np.median(pool.values, axis=0)) > 0).sum(axis=0) <= (m + 1) // 2
+    return has if lucky[has].all() else has[~lucky[has]]
+
+
+def _from_rows(rows: Rows, pool: Pool, cov: Array | None, level: float = 0.05) -> _Newcomer:
     missing = np.isnan(rows.checked(allow_missing=True).values)
     if not len(has := np.flatnonzero(~missing.all(axis=0))):
         raise ValueError("sample has no values: every one is missing, so there is no verdict.")
+    if cov is None:
+        has = _believed(rows.values, has, pool, level)
     references = pool.on(has)
     if cov is not None:
         cov = cov[np.ix_(has, has)]
@@ -65,11 +76,13 @@ def _screened_sample(sample: Any, pool: Pool, screen: bool) -> tuple[Rows, Colum
         if len((outliers := screened(alone, known=pool.screen.fences).outliers).rows):
             warn(outlier_warning(outliers, given, pool.terms._replace(columns=given.columns)))
             rows = rows.take(np.delete(np.arange(m), outliers.rows))
-    check_bounds(rows, pool)
+    check_bounds(rows, pool, given.columns)
     return rows, given.columns
 
 # %% ../../nbs/casework/08_nearest.ipynb #43ba71be
-def _read(sample: Any, pool: Pool, cov: Any, screen: bool) -> tuple[_Newcomer, Array | None, Terms]:
+def _read(
+    sample: Any, pool: Pool, cov: Any, screen: bool, level: float
+) -> tuple[_Newcomer, Array | None, Terms]:
     """The newcomer, the known covariance of the terms that it has, and all the terms."""
     terms, is_table = pool.terms, isinstance(sample, Moments)
     if (is_table or cov is not None) and (terms.levels or terms.skews):
@@ -85,7 +98,7 @@ def _read(sample: Any, pool: Pool, cov: Any, screen: bool) -> tuple[_Newcomer, A
     terms, kept = terms._replace(columns=terms.columns or columns), terms.sources
     if cov is not None:
         cov = as_covariance(cov, "cov", terms.width, terms.columns)[0][np.ix_(kept, kept)]
-    new = _from_moments(sample, kept) if is_table else _from_rows(sample, pool, cov)
+    new = _from_moments(sample, kept) if is_table else _from_rows(sample, pool, cov, level)
     return new, None if cov is None else cov[np.ix_(new.has, new.has)], terms
 
 # %% ../../nbs/casework/08_nearest.ipynb #432e19f6
@@ -172,7 +185,7 @@ def nearest_population(
         raise ValueError(f"rule must be 'mahalanobis' or 'srivastava', not {rule!r}.")
     confidence = as_probability(confidence, "confidence")
     pool = read_pool(X, y, outliers, skew)
-    new, cov, terms = _read(sample, pool, cov, outliers == "auto")
+    new, cov, terms = _read(sample, pool, cov, outliers == "auto", 1 - confidence)
     references = pool.on(new.has)
     layout, far, at_fault, whiten = lay_out(new.moments, references, cov)
     if not layout.offsets.shape[1]:

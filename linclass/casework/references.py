@@ -15,16 +15,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .distance import References
-from ..estimation.covariances import require_dimension
+from ..estimation.covariances import require_dimension, spreads
 from ..estimation.missing import Completion, complete, mean_doubts, require_measurable
-from ..estimation.moments import Moments, labelled_moments, require_modest, sums_by_group
+from linclass.estimation.moments import (
+    Moments,
+    class_sums,
+    labelled_moments,
+    require_modest,
+    sums_by_group,
+)
+from ..estimation.newcomers import lucky_constants
 from ..estimation.outliers import Screen, out_of_bounds, warn_if_far
 from ..estimation.patterns import Mask
 from ..estimation.preparation import Prepared, prepared, read_options, warn_of_slips
 from ..estimation.scarcity import noise_for, scarcity
 from ..estimation.terms import Terms, matched
+from ..estimation.wide import filled_wide, is_wide
 from ..inputs.cells import column_name
-from ..inputs.checks import Array, Codes
+from ..inputs.checks import Array, Codes, Columns
 from ..inputs.classes import Labelled, labelled, require_room
 from ..inputs.notices import warn
 from ..inputs.rows import Rows, read_rows
@@ -77,6 +85,7 @@ class Pool(NamedTuple):
     missingness: Missingness | None = None
     names: Any = None  # an index for `values`
     source: Prepared | dict[Any, Moments] | None = None  # all the rows as terms, or the table
+    counts: Array | None = None  # (k, p): the values behind each mean, if a wide table lacked any
 
     @property
     def terms(self) -> Terms:
@@ -93,7 +102,16 @@ class Pool(NamedTuple):
     @property
     def missing_share(self) -> float:
         """The share of the cells that were missing."""
+        if self.counts is not None:
+            return float(1 - self.counts.mean(axis=1).sum() / self.references.sizes.sum())
         return 0.0 if self.missingness is None else float(self.missingness.missing.mean())
+
+    def unbelieved(self, level: float) -> Mask:
+        """The terms that are constant, if a test at this level must put that down to luck."""
+        flat = spreads(self.references.cov.diagonal(), self.references.magnitudes) == 0
+        if not isinstance(self.source, Prepared) or not flat.any():
+            return np.zeros(len(flat), bool)
+        return lucky_constants(self.source.data.rows.values, flat, level)
 
     def on(self, has: Codes) -> References:
         """The moments of the columns `has`, with the effective degrees of freedom."""
@@ -109,9 +127,10 @@ class Pool(NamedTuple):
 
     def noises(self, has: Codes, whiten: Array, groups: Any = slice(None)) -> Array:
         """The covariance (groups, q, q) of each mean, in the coordinates of `whiten`."""
-        noises = np.eye(whiten.shape[1]) / self.references.sizes[groups, None, None]
+        identity = np.eye(whiten.shape[1])
         if self.missingness is None:
-            return np.asarray(noises)
+            return np.asarray(identity / self.effective_sizes(has, whiten)[groups, None, None])
+        noises = identity / self.references.sizes[groups, None, None]
         doubts = self.missingness.doubts[groups][:, has][:, :, has]
         return np.asarray(noises + whiten.T @ doubts @ whiten)
 
@@ -124,10 +143,15 @@ class Pool(NamedTuple):
 
     def effective_sizes(self, has: Codes, whiten: Array) -> Array:
         """The sizes of complete samples whose means would be as certain."""
-        if self.missingness is None:
-            return self.references.sizes
-        doubts = _traces(self.missingness.doubts, has, whiten) / max(whiten.shape[1], 1)
-        return 1 / (1 / self.references.sizes + doubts)
+        sizes = self.references.sizes
+        if self.missingness is not None:
+            doubts = _traces(self.missingness.doubts, has, whiten)
+        elif self.counts is not None:
+            variances = self.references.cov.diagonal()[has] * np.vecdot(whiten, whiten)
+            doubts = (1 / self.counts[:, has] - 1 / sizes[:, None]) @ variances
+        else:
+            return sizes
+        return np.asarray(1 / (1 / sizes + doubts / max(whiten.shape[1], 1)))
 
     def rows_of(self, groups: Any = slice(None), most: float = math.inf) -> Codes:
         """These groups' rows, sorted by group: a seeded draw of about `most` from a larger one."""
@@ -193,12 +217,20 @@ def pool_rows(
 ) -> Pool:
     """Pool labelled rows. Missing values are filled in under the `given` covariance, or by EM."""
     k, p, missingness, single = len(labels), rows.values.shape[1], None, rows.single
+    counts = None
     if np.isnan(rows.values.min()):
         require_measurable(rows)
         rows = rows if rows.index is not None else rows._replace(index=np.arange(len(codes)))
         used = ~np.isnan(rows.values).all(axis=1)
         rows, codes = rows.take(used), codes[used]
-        if (missing := np.isnan(rows.values)).any():
+        missing, varies = (
+            np.isnan(rows.values),
+            np.fmin.reduce(rows.values) < np.fmax.reduce(rows.values),
+        )
+        if missing.any() and given is None and is_wide(2 * len(codes), varies.sum()):
+            counts = class_sums(~missing, codes, k).clip(1)
+            rows = rows._replace(values=filled_wide(rows.values, codes, k))
+        elif missing.any():
             require_room(k, p)
             done = complete(rows.values, codes, k, given=given)
             sizes, noise = np.bincount(codes).astype(np.float64), np.zeros(p)
@@ -213,7 +245,7 @@ def pool_rows(
     sizes, means, (scatter,) = sums_by_group(rows, codes, k, pooled=True)
     scatter = scatter if missingness is None else scatter + missingness.extra.sum(axis=0)
     references = References(sizes, means, scatter, len(codes) - k, rows.columns, single)
-    return Pool(labels, references, rows.values, codes, missingness, rows.index)
+    return Pool(labels, references, rows.values, codes, missingness, rows.index, counts=counts)
 
 # %% ../../nbs/casework/02_references.ipynb #364bea0d
 LEAST_DF = 5  # of a column that most rows lack
@@ -276,9 +308,10 @@ def new_rows(value: Any, name: str, pool: Pool) -> tuple[Rows, Rows]:
     return given, rows._replace(values=rows.values.astype(np.float64, copy=False))
 
 
-def check_bounds(rows: Rows, pool: Pool) -> None:
-    """Name the columns in which these rows of terms are far from every group."""
-    warn_if_far(out_of_bounds(rows.values, pool.screen.bounds), rows, pool.terms)
+def check_bounds(rows: Rows, pool: Pool, columns: Columns) -> None:
+    """Name the `columns` in which these rows of terms are far from every group."""
+    beyond = out_of_bounds(rows.values, pool.screen.bounds)
+    warn_if_far(beyond, rows._replace(columns=columns), pool.terms)
 
 # %% ../../nbs/casework/02_references.ipynb #76d4a6b7
 def missing_note(what: str, theirs: float, references: float) -> str:
