@@ -14,6 +14,7 @@ from scipy import linalg, special
 
 from .equal_covariances import group_covs
 from .references import Pool
+from .typicalities import TINY
 from ..estimation.covariances import MEASURED, Span
 from ..estimation.fences import POOLED_ROWS, quantile
 from ..estimation.moments import class_sums
@@ -135,11 +136,13 @@ def _flags(values: Array, missing: Mask | bool) -> Mask:
     return np.asarray(two | (usual > NEARLY_ALWAYS * (ordered == ordered).sum(axis=1)))
 
 
-def _skewed(residuals: Array, root: Array) -> Mask:
-    """Which terms are skewed, from whitened residuals."""
-    terms = residuals[:: 1 + len(residuals) // POOLED_ROWS] @ root.T
-    squares = terms**2
-    return np.asarray(np.abs((squares * terms).mean(axis=0)) > SKEWED * squares.mean(axis=0) ** 1.5)
+def _skewed(residuals: Array, codes: Codes, root: Array) -> Mask:
+    """Which terms are skewed, from whitened residuals. Each group is taken in its own spread."""
+    step = 1 + len(codes) // POOLED_ROWS
+    terms, codes, k = residuals[::step] @ root.T, codes[::step], codes.max() + 1
+    variances = class_sums(terms**2, codes, k) / np.bincount(codes, minlength=k).clip(1)[:, None]
+    scores = terms / np.sqrt(variances + MEASURED * np.vecdot(root, root)).clip(TINY)[codes]
+    return np.asarray(np.abs((scores**2 * scores).mean(axis=0)) > SKEWED)
 
 
 def _borrowed(covs: Array, dfs: Array, ways: Array, keep_wide: bool = False) -> tuple[Array, Array]:
@@ -193,7 +196,7 @@ def group_means(
         )
     drifts = class_sums(influences, codes, k) / sizes[:, None]
     influences -= drifts[codes]
-    skewed = _skewed(influences, span.root)
+    skewed = _skewed(influences, codes, span.root)
     influences /= np.sqrt((sizes - 1).clip(1))[codes, None]
     parts = np.split(
         influences[codes.astype(np.uint8).argsort(kind="stable")], sizes.cumsum()[:-1].astype(int)
