@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import code_warning, codes_in
-from .fences import POOLED_ROWS, members_of
+from .fences import POOLED_ROWS, members_of, unimputed
 from .moments import class_sums
 from .outliers import Screen, outlier_warning, screened
 from .skew import skews_in
@@ -88,7 +88,8 @@ def prepared(
     sample = np.concatenate(members)
     with np.errstate(all="ignore"):  # infinity and overflow are refused with the moments
         if screen:
-            more = codes_in(*_sample(data, sample, terms))
+            cells, classes = _sample(data, sample, terms)
+            more = codes_in(unimputed(cells, rows.values), classes)
             more = {j: terms.codes.get(j, ()) + own for j, own in more.items()}
             terms = terms._replace(codes=terms.codes | more)
         encoded = data.with_rows(terms.of(rows))

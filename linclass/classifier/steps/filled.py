@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...estimation.missing import complete
 from ...estimation.moments import Moments, class_moments, restricted, reweighted
 from ...estimation.selection import Scatters, scatters_of
 from ...estimation.statistics import Statistics, statistics_of
@@ -27,11 +28,15 @@ class Filled(NamedTuple):
     wide: bool = False
     extra: Array | None = None  # (k, p, p)
     doubt: Array | float = 0.0  # a variance for each column, or in a wide table a multiple
+    given: Array | None = None  # a wide table's rows, if any values were missing
 
     def without(self, fold: Codes) -> "Filled":
         """Without these rows. A class that could not spare them stays whole."""
         spared = without(self.data, fold).sizes >= 2 - SIZE_SLACK
         data = without(self.data, fold[spared[self.data.codes[fold]]])
+        if self.given is not None:
+            done = complete(self.given, data.codes, len(data.labels), data.weights, by_em=False)
+            data = data.with_rows(data.rows._replace(values=done.filled))
         extra = None if self.extra is None else (self.extra.T * data.sizes / self.data.sizes).T
         return self._replace(data=data, extra=extra)
 

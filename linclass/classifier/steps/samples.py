@@ -73,7 +73,7 @@ def _filled(
     )
     data = inliers.with_rows(inliers.rows._replace(values=done.filled))
     if wide:
-        return Filled(data, others, wide, None, scarcity(inliers))
+        return Filled(data, others, wide, None, scarcity(inliers), inliers.rows.values)
     return Filled(data, others, wide, done.extra, noise_for(done, scarcity(inliers)))
 
 # %% ../../../nbs/classifier/steps/06_samples.ipynb #ba29bd95
