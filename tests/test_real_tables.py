@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.impute import SimpleImputer
 
 import linclass as lc
 
@@ -171,3 +172,42 @@ def test_a_column_that_one_group_seldom_has_is_no_difference():
         lc.compare_groups(rows, np.arange(120) // 60, outliers="keep").pvalue for rows in studies
     ]
     assert np.mean(np.less(found, 0.05)) < 0.1
+
+
+def rare_traits(rng, n, p):
+    labels = np.arange(n) % 2
+    return 1.0 * (rng.random((n, p)) < np.where(np.arange(p) % 2 == labels[:, None], 0.06, 0.006))
+
+
+def error_of(model, rows, n, new=None):
+    labels = np.arange(len(rows)) % 2
+    return 1 - model.fit(rows[:n], labels[:n]).score((rows if new is None else new)[n:], labels[n:])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("share", [0.02, 0.3])
+@pytest.mark.parametrize("before_the_split", [False, True])
+def test_an_imputer_does_not_turn_rare_traits_into_codes(share, before_the_split):
+    rng, Model = np.random.default_rng(0), lc.AndersonBahadurClassifier
+    rows = rare_traits(rng, 2400, 30)
+    rows[rng.random(rows.shape) < share] = np.nan
+    rows = SimpleImputer().fit(rows if before_the_split else rows[:400]).transform(rows)
+    assert error_of(Model(), rows, 400) < error_of(Model(outliers="keep"), rows, 400) + 0.015
+
+
+def test_a_few_missing_values_cost_a_wide_table_of_rare_traits_little():
+    rng, Model, costs = np.random.default_rng(0), lc.AndersonBahadurClassifier, []
+    for _ in range(4):
+        rows = np.c_[rare_traits(rng, 1090, 100), rng.random((1090, 800)) < 0.02]
+        holed = np.where(rng.random(rows.shape) < 0.01, np.nan, rows)
+        costs.append(error_of(Model(), holed, 90, rows) - error_of(Model(), rows, 90))
+    assert np.mean(costs) < 0.025
+
+
+def test_far_values_that_are_all_the_signal_stay_in_a_rule_but_not_in_a_test():
+    rng, Model = np.random.default_rng(0), lc.AndersonBahadurClassifier
+    rows = np.where(rare_traits(rng, 2600, 20), 1, rng.beta(1, 60, (2600, 20)))
+    with pytest.warns(lc.OutlierWarning, match="so they were kept"):
+        assert error_of(Model(), rows, 600) < error_of(Model(outliers="keep"), rows, 600) + 0.015
+    with pytest.warns(lc.OutlierWarning, match="look like codes"):
+        assert lc.compare_groups(rows[:600], np.arange(600) % 2).pvalue > 0.01

@@ -412,7 +412,8 @@ def identify(
     min_posterior = (
         None if min_posterior is None else as_probability(min_posterior, "min_posterior")
     )
-    confidence, pool = as_probability(confidence, "confidence"), read_pool(X, y, outliers, skew)
+    confidence = as_probability(confidence, "confidence")
+    pool = read_pool(X, y, outliers, skew, for_rule=True)
     k, (given_rows, rows) = len(pool.labels), new_rows(specimens, "specimens", pool)
     if (m := len(rows.values)) * k > MAX_ENTRIES:
         raise ValueError(

@@ -277,7 +277,13 @@ def _pool_table(table: Any) -> Pool:
 
 
 def read_pool(
-    X: Any, y: Any, outliers: str = "auto", skew: str = "keep", groups: Any = None
+    X: Any,
+    y: Any,
+    outliers: str = "auto",
+    skew: str = "keep",
+    groups: Any = None,
+    *,
+    for_rule: bool = False,
 ) -> Pool:
     """The groups in rows `X` with labels `y`, or in a dict `X` from label to `Moments`."""
     screen, straighten = read_options(outliers, skew)
@@ -296,7 +302,7 @@ def read_pool(
         )
     require_dimension(data.rows.shape[1], "X")
     warn_of_slips(data)
-    ready = prepared(_without_scarce(data), screen, straighten)
+    ready = prepared(_without_scarce(data), screen, straighten, for_rule=for_rule)
     rows, labels, codes, *_ = ready.inliers()
     return pool_rows(rows, labels, codes, terms=ready.terms)._replace(source=ready)
 

@@ -128,11 +128,15 @@ def bounds_around(centres: Array, radii: Array) -> Array:
 
 
 def screened(
-    data: Labelled, members: list[Codes] | None = None, known: Fences | None = None
+    data: Labelled,
+    members: list[Codes] | None = None,
+    known: Fences | None = None,
+    least: Array | float = 0.0,
 ) -> Screen:
-    """Screen the rows, by the sample `members` of each class."""
+    """Screen the rows, by the sample `members` of each class. No spread is below the `least`."""
     with np.errstate(all="ignore"):  # infinity and overflow are refused with the moments
         fences = fences_of(data.rows.values, members or members_of(data), known)
+        fences = fences._replace(spreads=np.maximum(fences.spreads, least))
         far, outliers, reach = NO_OUTLIERS, NO_OUTLIERS, fences.inside
         if found := list(_beyond_fences(data, fences)):
             far = Outliers(*map(np.concatenate, zip(*found, strict=True)))

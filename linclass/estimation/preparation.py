@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .codes import code_warning, codes_in
+from .codes import code_warning, codes_in, kept_warning, telling
 from .fences import POOLED_ROWS, members_of, unimputed
 from .moments import class_sums
 from .outliers import Screen, outlier_warning, screened
@@ -79,12 +79,41 @@ def _sample(data: Labelled, rows: Codes, terms: Terms) -> tuple[Array, Codes]:
     return sample, data.codes[rows]
 
 
+def _spared(ready: Prepared, given: Labelled, members: list[Codes], known: Terms) -> Prepared:
+    """The same, but for the codes and far cells that are all that their columns tell."""
+    (terms, data, screen), rows = ready, np.concatenate(members)
+    codes = {j: own for j, own in terms.codes.items() if j not in known.codes}
+    columns = np.union1d(screen.far.columns, np.flatnonzero(np.isin(terms.sources, [*codes])))
+    if screen.fences is None or not len(columns):
+        return ready
+    medians, spreads, fence, _ = screen.fences
+    sample, classes = data.rows.values[np.ix_(rows, columns)], data.codes[rows]
+    near = np.abs(sample - medians[:, columns][classes]) <= fence * spreads[:, columns][classes]
+    sample = terms._replace(codes=known.codes).values(given.rows.values[rows])[:, columns]
+    if not (kept := telling(sample, ~near & (sample == sample), classes)).any():
+        return ready
+    least, sources = np.zeros(medians.shape[1]), np.array(terms.sources)[columns[kept]].tolist()
+    least[columns[kept]] = (np.fmax.reduce(sample) - np.fmin.reduce(sample))[kept]
+    warn(kept_warning(given.rows.name, terms.columns_behind(columns[kept].tolist())))
+    codes = {j: own for j, own in codes.items() if j not in sources}
+    terms = terms._replace(codes=known.codes | codes)
+    data = given.with_rows(terms.of(given.rows))
+    return Prepared(terms, data, screened(data, members, least=least))
+
+
 def prepared(
-    data: Labelled, screen: bool = True, skew: bool = False, known: Terms | None = None
+    data: Labelled,
+    screen: bool = True,
+    skew: bool = False,
+    known: Terms | None = None,
+    *,
+    for_rule: bool = True,
 ) -> Prepared:
     """Learn the terms, or add to `known` ones, from the rows that have any weight; and screen those."""
     rows, members = data.rows, members_of(data)
-    terms = known or Terms(rows.columns, rows.shape[1], rows.levels, _lacking(data, members))
+    terms = known = known or Terms(
+        rows.columns, rows.shape[1], rows.levels, _lacking(data, members)
+    )
     sample = np.concatenate(members)
     with np.errstate(all="ignore"):  # infinity and overflow are refused with the moments
         if screen:
@@ -100,6 +129,9 @@ def prepared(
     if skew and terms.skews:
         encoded = data.with_rows(terms.of(rows))
         found = screened(encoded, members) if screen else found
+    if for_rule and (terms.codes or len(found.outliers.rows)):
+        with np.errstate(all="ignore"):
+            terms, encoded, found = _spared(Prepared(terms, encoded, found), data, members, known)
     if terms.codes or len(found.outliers.rows):
         rows.checked(allow_missing=True)  # infinity is refused, and not quietly left out
     if terms.codes:
