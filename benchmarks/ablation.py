@@ -7,6 +7,11 @@ from unittest.mock import patch
 
 import numpy as np
 from problems import FAMILIES
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import linclass as lc
 from linclass.classifier.steps.criteria import Criterion
@@ -112,4 +117,60 @@ def heuristics():
         yield row(name, all_losses(switches) - usual)
 
 
-TABLES = [heuristics]
+def kernel_features(z, rng):
+    mixed = StandardScaler().fit_transform(np.c_[np.exp(z[:, :3]), z[:, 3:6] > 1.5, z[:, 6:8]])
+    return Nystroem(n_components=80, gamma=1, random_state=0).fit_transform(mixed)
+
+
+def imputed_flags(z, rng):
+    return SimpleImputer().fit_transform(np.where(rng.random(z.shape) < 0.3, np.nan, z > 2))
+
+
+# Each with the columns that it is for, made from normal ones.
+SAFEGUARDS = {
+    "knowing an imputer's values": (
+        "rare flags, 30% filled by the mean",
+        imputed_flags,
+        {"estimation.fences._imputed": lambda offsets, means: np.zeros(offsets.shape, bool)},
+    ),
+    "keeping far values that tell": (
+        "shares near 0, or exactly 1",
+        lambda z, rng: np.where(z > 1.5, 1, rng.beta(1, 60, z.shape)),
+        {"estimation.preparation._spared": lambda ready, *_: ready},
+    ),
+    "a least weight in a tail": (
+        "narrow kernel features",
+        kernel_features,
+        {"estimation.outliers.LEAST_WEIGHT": 0.0},
+    ),
+    "pulling in absurd scores": (
+        "lognormal, with a log spread of 4",
+        lambda z, rng: np.exp(4 * z),
+        {f"{STEPS}.calibration.WIDTHS": 1e99},
+    ),
+}
+
+
+def mean_error(model, columns):
+    y, errors = np.arange(3000) % 2, []
+    for rng in map(np.random.default_rng, range(SEEDS)):
+        X = columns(
+            rng.normal(size=(3000, 10)) + np.outer(y - 0.5, np.resize([0.7, -0.7], 10)), rng
+        )
+        with warnings.catch_warnings(action="ignore"):
+            errors.append(1 - model.fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]))
+    return 100 * np.mean(errors)
+
+
+def safeguards():
+    """Error on the columns that each safeguard is for, %"""
+    yield ["safeguard", "columns", "with it", "without it", "logistic regression"]
+    peer = make_pipeline(StandardScaler(), LogisticRegression())
+    for name, (kind, columns, switch) in SAFEGUARDS.items():
+        ((target, value),) = switch.items()
+        with patch(f"linclass.{target}", value):
+            without = mean_error(Model(), columns)
+        yield [name, kind, mean_error(Model(), columns), without, mean_error(peer, columns)]
+
+
+TABLES = [heuristics, safeguards]

@@ -724,6 +724,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                                'linclass/classifier/steps/calibration.py'),
                                                        'linclass.classifier.steps.calibration._newton_step': ( 'classifier/steps/calibration.html#_newton_step',
                                                                                                                'linclass/classifier/steps/calibration.py'),
+                                                       'linclass.classifier.steps.calibration._pulled_in': ( 'classifier/steps/calibration.html#_pulled_in',
+                                                                                                             'linclass/classifier/steps/calibration.py'),
                                                        'linclass.classifier.steps.calibration._start': ( 'classifier/steps/calibration.html#_start',
                                                                                                          'linclass/classifier/steps/calibration.py'),
                                                        'linclass.classifier.steps.calibration.calibrated': ( 'classifier/steps/calibration.html#calibrated',

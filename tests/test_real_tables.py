@@ -8,6 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.impute import SimpleImputer
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import linclass as lc
 
@@ -211,3 +215,17 @@ def test_far_values_that_are_all_the_signal_stay_in_a_rule_but_not_in_a_test():
         assert error_of(Model(), rows, 600) < error_of(Model(outliers="keep"), rows, 600) + 0.015
     with pytest.warns(lc.OutlierWarning, match="look like codes"):
         assert lc.compare_groups(rows[:600], np.arange(600) % 2).pvalue > 0.01
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("kind", ["kernel", "lognormal"])
+def test_columns_that_are_nearly_all_tail_do_no_worse_than_logistic_regression(kind):
+    peer, excess = make_pipeline(StandardScaler(), LogisticRegression()), []
+    for rng in map(np.random.default_rng, range(10)):
+        z = rng.normal(size=(3000, 10)) + np.outer(np.arange(3000) % 2, np.resize([0.7, -0.7], 10))
+        kernel = Nystroem(n_components=60, gamma=1, random_state=0)
+        rows = kernel.fit_transform(z) if kind == "kernel" else np.exp(4 * z)
+        excess.append(
+            error_of(lc.AndersonBahadurClassifier(), rows, 1000) - error_of(peer, rows, 1000)
+        )
+    assert np.mean(excess) < 0.01

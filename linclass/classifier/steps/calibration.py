@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['SLOPE_SD', 'PAIR_SLOPE_SD', 'INTERCEPT_SD', 'LEAST_SLOPE', 'LARGEST_LOG', 'CONVERGED', 'KNOTS', 'BEND_SD', 'LEVEL_SD',
-           'NARROW', 'MOST_FREEDOM', 'FLATTEST', 'LINK_SETTLED', 'CREDIT', 'REACHED', 'calibrated', 'fitted_link',
-           'levelled', 'floors_of', 'floored', 'LikelihoodRatios', 'likelihood_ratios']
+           'NARROW', 'MOST_FREEDOM', 'FLATTEST', 'LINK_SETTLED', 'CREDIT', 'REACHED', 'TENTHS', 'WIDTHS', 'LEAST_REACH',
+           'calibrated', 'fitted_link', 'levelled', 'floors_of', 'floored', 'LikelihoodRatios', 'likelihood_ratios']
 
 # %% ../../../nbs/classifier/steps/08_calibration.ipynb #602a8c35
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from scipy.special import expit, log_expit
 from .planes import Planes, midway_planes
 from .probabilities import Link, pieces
 from .scoring import HeldOut
+from .smoothing import EDGES, condensed
 from ...estimation.statistics import Statistics
 from ...inputs.checks import Array
 
@@ -175,6 +176,23 @@ def floored(logs: Array, floors: Array | None) -> Array:
     raised = np.maximum(logs, least + FLATTEST * (logs - least))
     return np.asarray(raised - np.log(np.exp(raised).sum(axis=0)))
 
+# %% ../../../nbs/classifier/steps/08_calibration.ipynb #4613335e
+TENTHS = np.searchsorted(EDGES, [0.1, 0.9]) - 1  # the slices that hold those quantiles
+WIDTHS = 2.0  # beyond the middle of normal scores, this is over six standard deviations out
+LEAST_REACH = 3.0  # standard deviations
+
+
+def _pulled_in(held: HeldOut, sd: float) -> HeldOut:
+    """The margins of one pair, with the absurd ones moved in."""
+    classes = held.classes.items()
+    ends = np.array(
+        [one.signs * condensed(one.values, one.weights)[0, TENTHS] for _, one in classes]
+    )
+    reach = max(WIDTHS * np.ptp(ends), LEAST_REACH * sd)
+    bounds = ends.min() - reach, ends.max() + reach
+    near = {c: one.signs * (one.signs * one.values).clip(*bounds) for c, one in classes}
+    return held._replace(classes={c: one._replace(values=near[c]) for c, one in classes})
+
 # %% ../../../nbs/classifier/steps/08_calibration.ipynb #6f67f57e
 class LikelihoodRatios(NamedTuple):
     """Each pair's log likelihood ratio: its plane's score, through a link if there is one."""
@@ -203,6 +221,7 @@ def likelihood_ratios(stats: Statistics, held: HeldOut) -> LikelihoodRatios:
     if len(held.pairs) > 1:
         slopes, intercepts = calibrated(held)
         return LikelihoodRatios(planes.scaled(slopes).moved(intercepts))
+    held = _pulled_in(held, np.sqrt(np.abs(held.b[0] @ stats.covs @ held.b[0]).max()))
     slope = _start(held)
     planes, link = planes.scaled(np.array([slope])), fitted_link(held, slope)
     return LikelihoodRatios(planes._replace(neutral=np.array([link.inverse(0)[0]])), link)
