@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 from problems import FAMILIES
+from scipy.special import ndtr
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
@@ -123,13 +124,14 @@ def kernel_features(z, rng):
 
 
 def imputed_flags(z, rng):
-    return SimpleImputer().fit_transform(np.where(rng.random(z.shape) < 0.3, np.nan, z > 2))
+    flags = rng.random((len(z), 100)) < np.tile(ndtr(z - 3.7), 10)
+    return SimpleImputer().fit_transform(np.where(rng.random(flags.shape) < 0.3, np.nan, flags))
 
 
 # Each with the columns that it is for, made from normal ones.
 SAFEGUARDS = {
     "knowing an imputer's values": (
-        "rare flags, 30% filled by the mean",
+        "100 rare flags, 30% filled by the mean",
         imputed_flags,
         {"estimation.fences._imputed": lambda offsets, means: np.zeros(offsets.shape, bool)},
     ),

@@ -1,5 +1,7 @@
 """Every function that learns from rows takes the same tables, and survives the same faults."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -188,7 +190,6 @@ def error_of(model, rows, n, new=None):
     return 1 - model.fit(rows[:n], labels[:n]).score((rows if new is None else new)[n:], labels[n:])
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("share", [0.02, 0.3])
 @pytest.mark.parametrize("before_the_split", [False, True])
 def test_an_imputer_does_not_turn_rare_traits_into_codes(share, before_the_split):
@@ -217,15 +218,15 @@ def test_far_values_that_are_all_the_signal_stay_in_a_rule_but_not_in_a_test():
         assert lc.compare_groups(rows[:600], np.arange(600) % 2).pvalue > 0.01
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("kind", ["kernel", "lognormal"])
 def test_columns_that_are_nearly_all_tail_do_no_worse_than_logistic_regression(kind):
     peer, excess = make_pipeline(StandardScaler(), LogisticRegression()), []
     for rng in map(np.random.default_rng, range(10)):
         z = rng.normal(size=(3000, 10)) + np.outer(np.arange(3000) % 2, np.resize([0.7, -0.7], 10))
-        kernel = Nystroem(n_components=60, gamma=1, random_state=0)
-        rows = kernel.fit_transform(z) if kind == "kernel" else np.exp(4 * z)
-        excess.append(
-            error_of(lc.AndersonBahadurClassifier(), rows, 1000) - error_of(peer, rows, 1000)
-        )
+        mixed = np.c_[np.exp(z[:, :3]), z[:, 3:6] > 1.5, z[:, 6:8]]
+        kernel = make_pipeline(StandardScaler(), Nystroem(n_components=80, gamma=1, random_state=0))
+        rows = kernel.fit_transform(mixed) if kind == "kernel" else np.exp(4 * z)
+        with warnings.catch_warnings(action="ignore"):
+            ours = error_of(lc.AndersonBahadurClassifier(), rows, 1000)
+        excess.append(ours - error_of(peer, rows, 1000))
     assert np.mean(excess) < 0.01
