@@ -182,6 +182,15 @@ def test_a_sample_may_show_a_rare_trait_but_not_another_site():
     assert np.isinf(lc.nearest_population(X[120:], X[:120], y).squared_distances).all()
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("n, p", [(12, 3), (20, 10), (40, 100)])
+def test_one_rare_flag_hides_neither_an_absurd_cell_nor_another_site(n, p):
+    X, y = groups(np.random.default_rng(0), [n // 2] * 2, p)
+    X, box = np.c_[X, np.arange(n) == 0, np.full(n, 4)], np.zeros((2, p + 2))
+    box[0, 0], box[:, -1] = 1e6, [4, 400]
+    assert lc.identify(box, X, y).resembles_none.all()
+
+
 def test_a_wide_table_with_missing_values_has_honest_tests_under_a_known_covariance():
     rng, pvalues = np.random.default_rng(0), []
     for _ in range(60):

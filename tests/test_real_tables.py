@@ -200,6 +200,20 @@ def test_an_imputer_does_not_turn_rare_traits_into_codes(share, before_the_split
     assert error_of(Model(), rows, 400) < error_of(Model(outliers="keep"), rows, 400) + 0.015
 
 
+@pytest.mark.parametrize("kind", ["amount", "covariate"])
+def test_a_code_is_not_mistaken_for_an_imputed_flag_or_for_signal(kind):
+    rng, labels = np.random.default_rng(0), np.arange(1000) % 2
+    age, luck = rng.normal(45, 10, 1000).round(), rng.random(1000)
+    if kind == "amount":
+        spent = (rng.random(1000) < 0.1 + labels / 2) * rng.choice([5, 10, 20, 40], 1000)
+        rows = np.c_[np.where(luck < 0.01, 999, spent), age]
+    else:
+        result = 0.3 * age + 2.5 * labels + rng.normal(size=1000)
+        rows = np.c_[np.where(luck < 0.03 + labels / 10, 999, age), result]
+    with pytest.warns(lc.OutlierWarning, match="999 in column 0"):
+        lc.AndersonBahadurClassifier().fit(rows, labels)
+
+
 def test_a_few_missing_values_cost_a_wide_table_of_rare_traits_little():
     rng, Model, costs = np.random.default_rng(0), lc.AndersonBahadurClassifier, []
     for _ in range(4):

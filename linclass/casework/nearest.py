@@ -42,21 +42,14 @@ def _from_moments(sample: Moments, kept: list[int]) -> _Newcomer:
     return _Newcomer(np.arange(p), sample, Pool(np.zeros(1), references))
 
 
-def _believed(values: Array, has: Codes, pool: Pool, level: float) -> Codes:
-    """Without the columns that may be constant by luck, unless most of the sample differs there."""
-    m, lucky = len(values), pool.unbelieved(level / len(values))
-    if pool.values is None or not lucky.any():
-        return has
-    lucky &= (np.abs(values - np.median(pool.values, axis=0)) > 0).sum(axis=0) <= (m + 1) // 2
-    return has if lucky[has].all() else has[~lucky[has]]
-
-
 def _from_rows(rows: Rows, pool: Pool, cov: Array | None, level: float = 0.05) -> _Newcomer:
     missing = np.isnan(rows.checked(allow_missing=True).values)
     if not len(has := np.flatnonzero(~missing.all(axis=0))):
         raise ValueError("sample has no values: every one is missing, so there is no verdict.")
     if cov is None:
-        has = _believed(rows.values, has, pool, level)
+        m = len(missing)
+        lucky = pool.unbelieved(rows.values, level / m, most=(m + 1) // 2)[has]
+        has = has if lucky.all() else has[~lucky]
     references = pool.on(has)
     if cov is not None:
         cov = cov[np.ix_(has, has)]

@@ -10,7 +10,7 @@ __all__ = ['MOST_CODES', 'DROWNING', 'IMPOSSIBLE', 'NEARLY_ALL', 'BY_CHANCE', 'c
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import chdtrc, xlogy
+from scipy.special import chdtrc, chdtri, xlogy
 
 from linclass.estimation.fences import (
     FENCE,
@@ -85,20 +85,29 @@ def codes_in(sample: Array, codes: Codes) -> dict[int, tuple[float, ...]]:
     return found
 
 # %% ../../nbs/estimation/11_codes.ipynb #34d89d2d
-def telling(sample: Array, far: Mask, codes: Codes) -> Mask:
-    """The columns whose `far` cells tell the classes apart, while their other cells do not."""
-    near, k = (sample == sample) & ~far, codes.max() + 1
-    df, rest = len(np.unique(codes)) - 1, np.where(near, sample, np.nan)
+def _statistics(rest: Array, far: Mask, codes: Codes) -> tuple[Array, Array, Array]:
+    """Those two for each column, and its other cells less their class's mean, at unit length."""
+    k, near = codes.max() + 1, rest == rest
     counts = np.array([class_sums(cells.astype(np.float64), codes, k) for cells in (far, near)])
     expected = counts.sum(axis=0) * counts.sum(axis=1, keepdims=True) / counts.sum(axis=(0, 1))
     by_far = 2 * (xlogy(counts, counts) - xlogy(counts, expected)).sum(axis=(0, 1))
-    centre = np.nansum(rest, axis=0) / near.sum(axis=0)
-    offsets = np.nan_to_num(rest - centre)
-    between = (class_sums(offsets, codes, k) ** 2 / counts[1].clip(1)).sum(axis=0)
-    by_rest = -near.sum(axis=0) * np.log1p(-between / np.vecdot(offsets.T, offsets.T))
-    reach = IMPOSSIBLE * (np.fmax.reduce(rest) - np.fmin.reduce(rest))
-    mute = (chdtrc(df, by_rest) > BY_CHANCE) & ~(np.abs(sample - centre) > reach).any(axis=0)
-    mute &= far.sum(axis=0) >= FEWEST_COPIES
+    offsets = np.nan_to_num(rest - np.nansum(rest, axis=0) / near.sum(axis=0))
+    residuals = (offsets - (class_sums(offsets, codes, k) / counts[1].clip(1))[codes]) * near
+    total, within = (np.linalg.norm(cells, axis=0) for cells in (offsets, residuals))
+    return by_far, 2 * near.sum(axis=0) * np.log(total / within), np.nan_to_num(residuals / within)
+
+
+def telling(sample: Array, far: Mask, codes: Codes) -> Mask:
+    """The columns whose `far` cells tell the classes apart, while their other cells are no use."""
+    (n, p), df, rest = sample.shape, len(np.unique(codes)) - 1, np.where(far, np.nan, sample)
+    by_far, by_rest, residuals = _statistics(rest, far, codes)
+    low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
+    mute = far.sum(axis=0) >= FEWEST_COPIES
+    mute &= ~(np.abs(sample - (low + high) / 2) > IMPOSSIBLE * (high - low)).any(axis=0)
+    mute &= by_rest < np.minimum(chdtri(df, BY_CHANCE), by_far + chdtri(df, 0.05))
+    for j in np.flatnonzero(mute):
+        correlations = np.delete(residuals[:, j] @ residuals, j)
+        mute[j] = n * (correlations**2).max(initial=0) < chdtri(1, BY_CHANCE / p)
     of_far, of_rest = chdtrc(df * mute.sum(), [by_far[mute].sum(), by_rest[mute].sum()])
     return np.asarray(mute & (of_far < BY_CHANCE < of_rest))
 
@@ -106,8 +115,8 @@ def telling(sample: Array, far: Mask, codes: Codes) -> Mask:
 def kept_warning(name: str, columns: tuple[str, ...]) -> OutlierWarning:
     """The warning for columns whose far values were kept."""
     return OutlierWarning(
-        f"{name} has far values in column {', '.join(columns[:8])}. Nothing else there tells the "
-        "classes apart, so they were kept. If they are codes or slips, make them missing."
+        f"{name} has far values in column {', '.join(columns[:8])}. Its other values seem to be of no "
+        "use, so they were kept. If they are codes or slips, make them missing."
     )
 
 

@@ -63,6 +63,10 @@ def _imputed(offsets: Array, means: Array) -> Mask:
     far = np.nan_to_num(np.abs(offsets))
     small = (far > 0) & (JUMP * far < (np.vecdot(far, far) / far.sum(axis=1))[:, None])
     ratios = offsets.sum(axis=1, where=small) / small.sum(axis=1) / means
+    low, high = (
+        pick.reduce(np.where(small, offsets, np.nan), axis=1) for pick in (np.fmin, np.fmax)
+    )
+    small &= ((high - low < np.abs(high + low) / 3) | (low * high < 0))[:, None]
     steps = far.max(axis=1) / far.min(axis=1, where=small, initial=np.inf)
     whole = np.abs(steps - np.rint(steps)) < np.minimum(WHOLE * steps, 0.01)
     recur = np.diff(np.sort(np.where(small | (far == 0), np.nan, far))) == 0

@@ -82,23 +82,23 @@ def _sample(data: Labelled, rows: Codes, terms: Terms) -> tuple[Array, Codes]:
 def _spared(ready: Prepared, given: Labelled, members: list[Codes], known: Terms) -> Prepared:
     """The same, but for the codes and far cells that are all that their columns tell."""
     (terms, data, screen), rows = ready, np.concatenate(members)
-    codes = {j: own for j, own in terms.codes.items() if j not in known.codes}
-    columns = np.union1d(screen.far.columns, np.flatnonzero(np.isin(terms.sources, [*codes])))
-    if screen.fences is None or not len(columns):
+    assert screen.fences is not None
+    (medians, spreads, fence, _), rows = screen.fences, rows[:: 1 + len(rows) // POOLED_ROWS]
+    classes = data.codes[rows]
+    near = np.abs(data.rows.values[rows] - medians[classes]) <= fence * spreads[classes]
+    sample = terms._replace(codes=known.codes).values(given.rows.values[rows]).astype(np.float64)
+    kept = telling(sample, ~near & (sample == sample) & (spreads > 0)[classes], classes)
+    if not kept.any():
         return ready
-    medians, spreads, fence, _ = screen.fences
-    sample, classes = data.rows.values[np.ix_(rows, columns)], data.codes[rows]
-    near = np.abs(sample - medians[:, columns][classes]) <= fence * spreads[:, columns][classes]
-    sample = terms._replace(codes=known.codes).values(given.rows.values[rows])[:, columns]
-    if not (kept := telling(sample, ~near & (sample == sample), classes)).any():
-        return ready
-    least, sources = np.zeros(medians.shape[1]), np.array(terms.sources)[columns[kept]].tolist()
-    least[columns[kept]] = (np.fmax.reduce(sample) - np.fmin.reduce(sample))[kept]
-    warn(kept_warning(given.rows.name, terms.columns_behind(columns[kept].tolist())))
-    codes = {j: own for j, own in codes.items() if j not in sources}
+    warn(kept_warning(given.rows.name, terms.columns_behind(np.flatnonzero(kept))))
+    sources = np.array(terms.sources)[kept]
+    codes = {j: own for j, own in terms.codes.items() if j not in sources}
     terms = terms._replace(codes=known.codes | codes)
-    data = given.with_rows(terms.of(given.rows))
-    return Prepared(terms, data, screened(data, members, least=least))
+    data, ranges = (
+        given.with_rows(terms.of(given.rows)),
+        np.fmax.reduce(sample) - np.fmin.reduce(sample),
+    )
+    return Prepared(terms, data, screened(data, members, least=np.where(kept, ranges, 0)))
 
 
 def prepared(
@@ -129,7 +129,7 @@ def prepared(
     if skew and terms.skews:
         encoded = data.with_rows(terms.of(rows))
         found = screened(encoded, members) if screen else found
-    if for_rule and (terms.codes or len(found.outliers.rows)):
+    if screen and for_rule and (terms.codes or len(found.outliers.rows)):
         with np.errstate(all="ignore"):
             terms, encoded, found = _spared(Prepared(terms, encoded, found), data, members, known)
     if terms.codes or len(found.outliers.rows):
