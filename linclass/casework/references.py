@@ -115,14 +115,13 @@ class Pool(NamedTuple):
         values = self.source.data.rows.values
         lucky = lucky_constants(values, flat, level)
         usual = np.nanmedian(values[:, lucky], axis=0)
+        differs = np.abs(new[:, lucky] - usual) > SINGLE_ROUNDING * np.abs(usual)
         differing = np.zeros(len(flat))
-        differing[lucky] = (np.abs(new[:, lucky] - usual) > SINGLE_ROUNDING * np.abs(usual)).sum(
-            axis=0
-        )
+        differing[lucky] = differs.sum(axis=0)
         lucky &= differing <= most
         if len(named := np.flatnonzero(lucky & (differing > 0))[:8]):
             warn(
-                f"X has many rare traits, so the columns that hardly vary in it are left out. "
+                "X has many rare traits, so the columns that hardly vary in it are left out. "
                 f"New rows differ in column {', '.join(self.terms.columns_behind(named))}."
             )
         return lucky
@@ -237,10 +236,8 @@ def pool_rows(
         rows = rows if rows.index is not None else rows._replace(index=np.arange(len(codes)))
         used = ~np.isnan(rows.values).all(axis=1)
         rows, codes = rows.take(used), codes[used]
-        missing, varies = (
-            np.isnan(rows.values),
-            np.fmin.reduce(rows.values) < np.fmax.reduce(rows.values),
-        )
+        missing = np.isnan(rows.values)
+        varies = np.fmin.reduce(rows.values) < np.fmax.reduce(rows.values)
         if missing.any() and given is None and is_wide(2 * len(codes), varies.sum()):
             counts = class_sums(~missing, codes, k).clip(1)
             rows = rows._replace(values=filled_wide(rows.values, codes, k))

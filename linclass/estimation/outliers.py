@@ -160,9 +160,8 @@ def damped(data: Labelled, screen: Screen) -> Labelled:
     if screen.fences is None or not len(far.rows):
         return data
     factors = np.ones(len(data.codes))
-    np.minimum.at(
-        factors, far.rows, ((screen.fences.fence / far.distances) ** 2).clip(LEAST_WEIGHT)
-    )
+    shares = (screen.fences.fence / far.distances) ** 2
+    np.minimum.at(factors, far.rows, shares.clip(LEAST_WEIGHT))
     weights = factors if data.weights is None else factors * data.weights
     before, after = (
         without(one, screen.outliers.rows).sizes for one in (data, data._replace(weights=weights))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import code_warning, codes_in, kept_warning, telling
-from .fences import POOLED_ROWS, members_of, unimputed
+from .fences import FEWEST_COPIES, POOLED_ROWS, members_of, unimputed
 from .moments import class_sums
 from .outliers import Screen, outlier_warning, screened
 from .skew import skews_in
@@ -94,10 +94,8 @@ def _spared(ready: Prepared, given: Labelled, members: list[Codes], known: Terms
     sources = np.array(terms.sources)[kept]
     codes = {j: own for j, own in terms.codes.items() if j not in sources}
     terms = terms._replace(codes=known.codes | codes)
-    data, ranges = (
-        given.with_rows(terms.of(given.rows)),
-        np.fmax.reduce(sample) - np.fmin.reduce(sample),
-    )
+    data = given.with_rows(terms.of(given.rows))
+    ranges = np.fmax.reduce(sample) - np.fmin.reduce(sample)
     return Prepared(terms, data, screened(data, members, least=np.where(kept, ranges, 0)))
 
 
@@ -111,10 +109,8 @@ def prepared(
 ) -> Prepared:
     """Learn the terms, or add to `known` ones, from the rows that have any weight; and screen those."""
     rows, members = data.rows, members_of(data)
-    terms = known = known or Terms(
-        rows.columns, rows.shape[1], rows.levels, _lacking(data, members)
-    )
-    sample = np.concatenate(members)
+    known = known or Terms(rows.columns, rows.shape[1], rows.levels, _lacking(data, members))
+    terms, sample = known, np.concatenate(members)
     with np.errstate(all="ignore"):  # infinity and overflow are refused with the moments
         if screen:
             cells, classes = _sample(data, sample, terms)
@@ -129,7 +125,8 @@ def prepared(
     if skew and terms.skews:
         encoded = data.with_rows(terms.of(rows))
         found = screened(encoded, members) if screen else found
-    if screen and for_rule and (terms.codes or len(found.outliers.rows)):
+    recur = len(found.outliers.rows) and np.bincount(found.far.columns).max() >= FEWEST_COPIES
+    if screen and for_rule and (terms.codes or recur):
         with np.errstate(all="ignore"):
             terms, encoded, found = _spared(Prepared(terms, encoded, found), data, members, known)
     if terms.codes or len(found.outliers.rows):
