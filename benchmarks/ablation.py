@@ -128,27 +128,27 @@ def imputed_flags(z, rng):
     return SimpleImputer().fit_transform(np.where(rng.random(flags.shape) < 0.3, np.nan, flags))
 
 
-# Each with the columns that it is for, made from normal ones.
+# Each with the columns that it is for, made from normal ones, and what switches it off.
 SAFEGUARDS = {
     "knowing an imputer's values": (
         "100 rare flags, 30% filled by the mean",
         imputed_flags,
-        {"estimation.fences._imputed": lambda offsets, means: np.zeros(offsets.shape, bool)},
+        ("estimation.fences._imputed", lambda offsets, means: np.zeros(offsets.shape, bool)),
     ),
     "keeping far values that tell": (
         "shares near 0, or exactly 1",
         lambda z, rng: np.where(z > 1.5, 1, rng.beta(1, 60, z.shape)),
-        {"estimation.preparation._spared": lambda ready, *_: ready},
+        ("estimation.preparation._spared", lambda ready, *_: ready),
     ),
     "a least weight in a tail": (
         "narrow kernel features",
         kernel_features,
-        {"estimation.outliers.LEAST_WEIGHT": 0.0},
+        ("estimation.outliers.LEAST_WEIGHT", 0.0),
     ),
     "pulling in absurd scores": (
         "lognormal, with a log spread of 4",
         lambda z, rng: np.exp(4 * z),
-        {f"{STEPS}.calibration.WIDTHS": 1e99},
+        (f"{STEPS}.calibration.WIDTHS", 1e99),
     ),
 }
 
@@ -168,8 +168,7 @@ def safeguards():
     """Error on the columns that each safeguard is for, %"""
     yield ["safeguard", "columns", "with it", "without it", "logistic regression"]
     peer = make_pipeline(StandardScaler(), LogisticRegression())
-    for name, (kind, columns, switch) in SAFEGUARDS.items():
-        ((target, value),) = switch.items()
+    for name, (kind, columns, (target, value)) in SAFEGUARDS.items():
         with patch(f"linclass.{target}", value):
             without = mean_error(Model(), columns)
         yield [name, kind, mean_error(Model(), columns), without, mean_error(peer, columns)]

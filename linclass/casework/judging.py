@@ -14,7 +14,7 @@ from scipy.special import softmax
 
 from .distance import References, columns_at_fault, pooled_span
 from .reasons import odd_rows, responsible, typicalities_without
-from .references import Pool
+from .references import Pool, unbelieved
 from linclass.casework.typicalities import (
     LEAST_FREEDOM,
     Members,
@@ -178,7 +178,7 @@ def judged(values: Array, pool: Pool, priors: Array, level: float) -> Findings:
     shape, ranked = (len(values), len(priors)), _ranked_rows(pool)
     centred = np.asfortranarray(pool.centred(ranked))  # so that columns are quick to pick
     found = Findings(np.zeros(shape), np.full(shape, priors), np.ones(shape), {}, {}, set())
-    unused = np.isnan(values) | pool.unbelieved(values, level)
+    unused = np.isnan(values) | unbelieved(pool, values, level)
     for lacks, which in progress(list(patterns(unused).groups()), "Judging specimens"):
         if not len(has := np.flatnonzero(~lacks)):
             continue

@@ -14,7 +14,14 @@ from .distance import References, lay_out
 from .mahalanobis import Layout
 from .nearest_result import Calibration, NearestResult
 from .reasons import responsible
-from .references import Pool, check_bounds, new_rows, pool_rows, read_pool
+from linclass.casework.references import (
+    Pool,
+    check_bounds,
+    new_rows,
+    pool_rows,
+    read_pool,
+    unbelieved,
+)
 from .typicalities import Members, wald_statistics
 from ..estimation.covariances import as_covariance
 from ..estimation.moments import Moments, _moments, restricted
@@ -42,13 +49,13 @@ def _from_moments(sample: Moments, kept: list[int]) -> _Newcomer:
     return _Newcomer(np.arange(p), sample, Pool(np.zeros(1), references))
 
 
-def _from_rows(rows: Rows, pool: Pool, cov: Array | None, level: float = 0.05) -> _Newcomer:
+def _from_rows(rows: Rows, pool: Pool, cov: Array | None, level: float) -> _Newcomer:
     missing = np.isnan(rows.checked(allow_missing=True).values)
     if not len(has := np.flatnonzero(~missing.all(axis=0))):
         raise ValueError("sample has no values: every one is missing, so there is no verdict.")
     if cov is None:
         m = len(missing)
-        lucky = pool.unbelieved(rows.values, level / m, most=(m + 1) // 2)[has]
+        lucky = unbelieved(pool, rows.values, level / m, most=(m + 1) // 2)[has]
         has = has if lucky.all() else has[~lucky]
     references = pool.on(has)
     if cov is not None:

@@ -172,7 +172,7 @@ def damped(data: Labelled, screen: Screen) -> Labelled:
 
 # %% ../../nbs/estimation/10_outliers.ipynb #81e8fedd
 class OutlierWarning(UserWarning):
-    """Some values look like slips or codes, and were left out; or a new row is far from every class.
+    """Some values look like slips or codes, or a new row is far from every class.
 
     Examples
     --------

@@ -70,9 +70,13 @@ def read_options(outliers: object, skew: object) -> tuple[bool, bool]:
     return screen, as_choice(skew, "skew", "keep", "auto") == "auto"
 
 
+def _thinned(rows: Codes) -> Codes:
+    return rows[:: 1 + len(rows) // POOLED_ROWS]
+
+
 def _sample(data: Labelled, rows: Codes, terms: Terms) -> tuple[Array, Codes]:
     """These rows, or a few thousand of them, with NaN for all that is no measurement."""
-    rows = rows[:: 1 + len(rows) // POOLED_ROWS]
+    rows = _thinned(rows)
     values = data.rows.values[rows].astype(np.float64, copy=False)
     sample = Terms(None, terms.width, codes=terms.codes).values(values)
     sample[:, [*terms.levels, *terms.dropped]] = np.nan
@@ -81,9 +85,10 @@ def _sample(data: Labelled, rows: Codes, terms: Terms) -> tuple[Array, Codes]:
 
 def _spared(ready: Prepared, given: Labelled, members: list[Codes], known: Terms) -> Prepared:
     """The same, but for the codes and far cells that are all that their columns tell."""
-    (terms, data, screen), rows = ready, np.concatenate(members)
+    terms, data, screen = ready
     assert screen.fences is not None
-    (medians, spreads, fence, _), rows = screen.fences, rows[:: 1 + len(rows) // POOLED_ROWS]
+    medians, spreads, fence, _ = screen.fences
+    rows = _thinned(np.concatenate(members))
     classes = data.codes[rows]
     near = np.abs(data.rows.values[rows] - medians[classes]) <= fence * spreads[classes]
     sample = terms._replace(codes=known.codes).values(given.rows.values[rows]).astype(np.float64)

@@ -42,9 +42,8 @@ class Filled(NamedTuple):
 
     def on(self, terms: Codes) -> "Filled":
         """With only these few terms."""
-        data = self.data._replace(
-            rows=self.data.rows._replace(values=self.data.rows.values[:, terms], columns=None)
-        )
+        rows = self.data.rows
+        data = self.data.with_rows(rows._replace(values=rows.values[:, terms], columns=None))
         others = [group and restricted(group, terms) for group in self.others]
         if self.extra is None:
             return Filled(data, others)
