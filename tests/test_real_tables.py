@@ -214,6 +214,15 @@ def test_a_code_is_not_mistaken_for_an_imputed_flag_or_for_signal(kind):
         lc.AndersonBahadurClassifier().fit(rows, labels)
 
 
+def test_rows_without_weight_have_no_say_in_what_was_imputed():
+    rng, labels = np.random.default_rng(0), np.arange(800) % 2
+    rows = np.c_[rng.random(800) < 0.03, rng.normal(size=800) + labels]
+    rows[::7, 0], rows[400:, 0] = 0.031, 5
+    weights, Model = np.arange(800) < 400, lc.AndersonBahadurClassifier
+    without, alone = Model().fit(rows, labels, weights), Model().fit(rows[:400], labels[:400])
+    assert without.coef_ == pytest.approx(alone.coef_)
+
+
 def test_a_few_missing_values_cost_a_wide_table_of_rare_traits_little():
     rng, Model, costs = np.random.default_rng(0), lc.AndersonBahadurClassifier, []
     for _ in range(4):
@@ -228,6 +237,8 @@ def test_far_values_that_are_all_the_signal_stay_in_a_rule_but_not_in_a_test():
     rows = np.where(rare_traits(rng, 2600, 20), 1, rng.beta(1, 60, (2600, 20)))
     with pytest.warns(lc.OutlierWarning, match="so they were kept"):
         assert error_of(Model(), rows, 600) < error_of(Model(outliers="keep"), rows, 600) + 0.015
+    with pytest.warns(lc.OutlierWarning, match="so they were kept"):
+        Model().partial_fit(rows[:600], np.arange(600) % 2, [0, 1]).predict(rows[:1])
     with pytest.warns(lc.OutlierWarning, match="look like codes"):
         assert lc.compare_groups(rows[:600], np.arange(600) % 2).pvalue > 0.01
 

@@ -27,6 +27,7 @@ from .steps.scoring import STACK_CELLS
 from .steps.set_aside import SetAside
 from .steps.tuning import TUNING_ROWS, tuned
 from .steps.variates import variates_of
+from ..estimation.codes import kept_warning
 from ..estimation.covariances import MAX_DIMENSION, SPREAD_ROUNDING
 from ..estimation.fences import FENCE, JUMP
 from ..estimation.missing import require_measurable
@@ -45,6 +46,7 @@ from ..estimation.wide import dimension
 from ..inputs.cells import MissingValueError
 from ..inputs.checks import Array
 from ..inputs.classes import Labelled, require_room
+from ..inputs.notices import warn
 from ..inputs.progress import progress
 from ..inputs.rows import Rows
 from ..inputs.threads import one_pool
@@ -253,6 +255,8 @@ def train_on_reservoir(
         settings = settings._replace(priors=totals / totals.sum())
     ((data, _),) = reservoir.held
     ready = reservoir.screened(data)
+    if ready.screen.spared:
+        warn(kept_warning("X", ready.terms, ready.screen.spared))
     rest, inliers = rest.in_terms(ready.terms), without(ready.data, ready.screen.outliers.rows)
     counts = dict(zip(data.labels.tolist(), map(len, inliers.members), strict=True))
     few = any(counts.get(label, 0) < FEWEST_SCORED for label in rest.weights)

@@ -115,8 +115,9 @@ def telling(sample: Array, far: Mask, codes: Codes) -> Mask:
     return np.asarray(mute & (of_far < BY_CHANCE < of_rest))
 
 # %% ../../nbs/estimation/11_codes.ipynb #ef1d107c
-def kept_warning(name: str, columns: tuple[str, ...]) -> OutlierWarning:
+def kept_warning(name: str, terms: Terms, spared: tuple[int, ...]) -> OutlierWarning:
     """The warning for columns whose far values were kept."""
+    columns = terms.columns_behind(spared)
     return OutlierWarning(
         f"{name} has far values in column {', '.join(columns[:8])}. Its other values seem to be of no "
         "use, so they were kept. If they are codes or slips, make them missing."

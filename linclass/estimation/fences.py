@@ -74,11 +74,13 @@ def _imputed(offsets: Array, means: Array) -> Mask:
     return np.asarray(small & (likely | (np.abs(ratios - 1) < WHOLE))[:, None])
 
 
-def unimputed(sample: Array, values: Array) -> Array:
+def unimputed(sample: Array, values: Array, weights: Array | None = None) -> Array:
     """A sample of the rows `values`, with its column's usual value in each cell that seems imputed."""
     if not len(tied := np.flatnonzero((sample[1:] == sample[:-1]).any(axis=0))):
         return sample
-    spaced = values[:: 1 + len(values) // MEAN_ROWS, tied].astype(np.float64, copy=False)
+    step = 1 + len(values) // MEAN_ROWS
+    spaced = values[::step, tied].astype(np.float64, copy=False)
+    spaced = spaced if weights is None else spaced[weights[::step] > 0]
     cells = sample.T[tied].astype(np.float64, copy=False)
     usual = quantile(np.sort(cells), 0.5)[:, None]
     with np.errstate(all="ignore"):  # a column may have no small values, or a mean of zero
@@ -117,12 +119,14 @@ class Fences(NamedTuple):
     inside: Array  # (p,): how many spreads out the farthest cell within the fences is
 
 
-def fences_of(values: Array, members: list[Codes], known: Fences | None = None) -> Fences:
+def fences_of(
+    values: Array, members: list[Codes], known: Fences | None = None, weights: Array | None = None
+) -> Fences:
     """The fences of classes with these rows. `known` lends a newcomer the spreads of others."""
     sizes, starts = np.array(list(map(len, members))), np.cumsum([0, *map(len, members)])
     rows, lengths = np.concatenate(members), np.frexp(sizes)[1]
     medians, spreads = np.empty((2, len(sizes), values.shape[1]))
-    sample, stacks = unimputed(values[rows], values), []
+    sample, stacks = unimputed(values[rows], values, weights), []
     for length in np.unique(lengths):
         classes = np.flatnonzero(lengths == length)
         places = np.arange(sizes[classes].max())

@@ -119,6 +119,7 @@ class Screen(NamedTuple):
     bounds: Array | None = None  # (low or high, outer or inner, terms)
     fences: Fences | None = None
     far: Outliers = NO_OUTLIERS  # every cell beyond the fences, be it a slip or in a tail
+    spared: tuple[int, ...] = ()  # terms whose far values were kept, as all that they tell
 
 
 def bounds_around(centres: Array, radii: Array) -> Array:
@@ -135,7 +136,7 @@ def screened(
 ) -> Screen:
     """Screen the rows, by the sample `members` of each class. No spread is below the `least`."""
     with np.errstate(all="ignore"):  # infinity and overflow are refused with the moments
-        fences = fences_of(data.rows.values, members or members_of(data), known)
+        fences = fences_of(data.rows.values, members or members_of(data), known, data.weights)
         fences = fences._replace(spreads=np.maximum(fences.spreads, least))
         far, outliers, reach = NO_OUTLIERS, NO_OUTLIERS, fences.inside
         if found := list(_beyond_fences(data, fences)):

@@ -95,13 +95,13 @@ def _spared(ready: Prepared, given: Labelled, members: list[Codes], known: Terms
     kept = telling(sample, ~near & (sample == sample) & (spreads > 0)[classes], classes)
     if not kept.any():
         return ready
-    warn(kept_warning(given.rows.name, terms.columns_behind(np.flatnonzero(kept))))
     sources = np.array(terms.sources)[kept]
     codes = {j: own for j, own in terms.codes.items() if j not in sources}
     terms = terms._replace(codes=known.codes | codes)
     data = given.with_rows(terms.of(given.rows))
     ranges = np.fmax.reduce(sample) - np.fmin.reduce(sample)
-    return Prepared(terms, data, screened(data, members, least=np.where(kept, ranges, 0)))
+    screen = screened(data, members, least=np.where(kept, ranges, 0))
+    return Prepared(terms, data, screen._replace(spared=tuple(np.flatnonzero(kept).tolist())))
 
 
 def prepared(
@@ -119,7 +119,7 @@ def prepared(
     with np.errstate(all="ignore"):  # infinity and overflow are refused with the moments
         if screen:
             cells, classes = _sample(data, sample, terms)
-            more = codes_in(unimputed(cells, rows.values), classes)
+            more = codes_in(unimputed(cells, rows.values, data.weights), classes)
             more = {j: terms.codes.get(j, ()) + own for j, own in more.items()}
             terms = terms._replace(codes=terms.codes | more)
         encoded = data.with_rows(terms.of(rows))
@@ -136,6 +136,8 @@ def prepared(
             terms, encoded, found = _spared(Prepared(terms, encoded, found), data, members, known)
     if terms.codes or len(found.outliers.rows):
         rows.checked(allow_missing=True)  # infinity is refused, and not quietly left out
+    if found.spared:
+        warn(kept_warning(rows.name, terms, found.spared))
     if terms.codes:
         warn(code_warning(rows.name, terms))
     if len(found.outliers.rows):
