@@ -119,14 +119,9 @@ class Fences(NamedTuple):
     inside: Array  # (p,): how many spreads out the farthest cell within the fences is
 
 
-def fences_of(
-    values: Array, members: list[Codes], known: Fences | None = None, weights: Array | None = None
-) -> Fences:
-    """The fences of classes with these rows. `known` lends a newcomer the spreads of others."""
-    sizes, starts = np.array(list(map(len, members))), np.cumsum([0, *map(len, members)])
-    rows, lengths = np.concatenate(members), np.frexp(sizes)[1]
-    medians, spreads = np.empty((2, len(sizes), values.shape[1]))
-    sample, stacks = unimputed(values[rows], values, weights), []
+def _stacks(sample: Array, sizes: Array) -> list[tuple[Codes, Array]]:
+    """Classes of about one size, with their sorted cells (classes, p, rows). NaN pads the shorter."""
+    starts, lengths, stacks = sizes.cumsum() - sizes, np.frexp(sizes)[1], []
     for length in np.unique(lengths):
         classes = np.flatnonzero(lengths == length)
         places = np.arange(sizes[classes].max())
@@ -134,6 +129,18 @@ def fences_of(
         stack = stack.mT.astype(np.float64, order="C")
         stack.mT[places >= sizes[classes, None]] = np.nan
         stack.sort()
+        stacks.append((classes, stack))
+    return stacks
+
+
+def fences_of(
+    values: Array, members: list[Codes], known: Fences | None = None, weights: Array | None = None
+) -> Fences:
+    """The fences of classes with these rows. `known` lends a newcomer the spreads of others."""
+    sizes, rows = np.array(list(map(len, members))), np.concatenate(members)
+    medians, spreads = np.empty((2, len(sizes), values.shape[1]))
+    stacks = []
+    for classes, stack in _stacks(unimputed(values[rows], values, weights), sizes):
         medians[classes], distances = median_and_distances(stack)
         spreads[classes] = spread_of(distances)
         stacks.append((classes, distances))

@@ -83,6 +83,14 @@ def _sample(data: Labelled, rows: Codes, terms: Terms) -> tuple[Array, Codes]:
     return sample, data.codes[rows]
 
 
+def _with_codes(terms: Terms, data: Labelled, rows: Codes) -> Terms:
+    """The terms, with any more codes that these rows show."""
+    cells, classes = _sample(data, rows, terms)
+    more = codes_in(unimputed(cells, data.rows.values, data.weights), classes)
+    more = {j: terms.codes.get(j, ()) + own for j, own in more.items()}
+    return terms._replace(codes=terms.codes | more)
+
+
 def _spared(ready: Prepared, given: Labelled, members: list[Codes], known: Terms) -> Prepared:
     """The same, but for the codes and far cells that are all that their columns tell."""
     terms, data, screen = ready
@@ -118,10 +126,7 @@ def prepared(
     terms, sample = known, np.concatenate(members)
     with np.errstate(all="ignore"):  # infinity and overflow are refused with the moments
         if screen:
-            cells, classes = _sample(data, sample, terms)
-            more = codes_in(unimputed(cells, rows.values, data.weights), classes)
-            more = {j: terms.codes.get(j, ()) + own for j, own in more.items()}
-            terms = terms._replace(codes=terms.codes | more)
+            terms = _with_codes(terms, data, sample)
         encoded = data.with_rows(terms.of(rows))
         found = screened(encoded, members) if screen else Screen()
         if skew:
